@@ -1,0 +1,65 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q
+
+.PHONY: run demo test test-runtimes test-cluster lint generate scoreboard bench bench-spin fleet soak
+
+run: .venv/.runtime
+	$(BIN)/corewatch $(ARGS)
+
+demo: .venv/.dev
+	scripts/install-tools monitoring
+	$(BIN)/python -m demo
+
+test: .venv/.dev
+	scripts/install-tools test
+	$(PYTEST) -m online
+	scripts/isolate $(PYTEST) -m "not online and not runtimes and not cluster"
+
+test-runtimes: .venv/.dev
+	scripts/install-tools test runtimes
+	scripts/isolate $(PYTEST) -m runtimes
+
+test-cluster: .venv/.dev
+	scripts/install-tools test slurm kubernetes
+	$(PYTEST) -m cluster
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+generate: .venv/.dev
+	$(BIN)/python -m scripts.generate
+
+scoreboard: .venv/.dev
+	scripts/install-tools test runtimes
+	$(BIN)/python -m benchmarks.scoreboard $(ARGS)
+
+bench: .venv/.dev
+	scripts/install-tools bench
+	scripts/isolate $(BIN)/python -m benchmarks.cost $(ARGS)
+
+bench-spin: .venv/.dev
+	scripts/install-tools test
+	scripts/isolate $(BIN)/python -m benchmarks.sampling $(ARGS)
+
+fleet: .venv/.dev
+	scripts/install-tools test
+	scripts/isolate $(BIN)/python -m benchmarks.fleet $(ARGS)
+
+soak: .venv/.dev
+	scripts/install-tools test
+	scripts/isolate $(BIN)/python -m benchmarks.soak $(if $(MINUTES),--minutes $(MINUTES)) $(ARGS)
+
+.venv/.runtime: pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e .
+	touch $@
+
+.venv/.dev: pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
+	touch $@ .venv/.runtime

@@ -1,0 +1,22 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def outside():
+    """Captures published by other projects, which are not part of this one."""
+    if not (path := os.environ.get("COREWATCH_OUTSIDE_DATA")):
+        pytest.skip("COREWATCH_OUTSIDE_DATA does not name a folder of outside captures")
+    return Path(path)
