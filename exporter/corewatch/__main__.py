@@ -1,0 +1,3 @@
+from corewatch.cli import main
+
+raise SystemExit(main())

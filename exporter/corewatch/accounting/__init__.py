@@ -1,0 +1,1 @@
+"""Readings in; totals that never fall and per-interval figures out."""

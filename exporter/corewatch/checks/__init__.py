@@ -1,0 +1,1 @@
+"""The signals, thresholds, advice and runbook of each alert."""

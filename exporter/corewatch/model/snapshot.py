@@ -1,0 +1,48 @@
+"""The result of one sweep."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from corewatch.model.cpus import NodeAccount
+from corewatch.model.gpus import GpuReport
+from corewatch.model.peers import PeerAccount
+from corewatch.model.processes import ProcessAccount
+from corewatch.model.spin import SpinReading
+from corewatch.model.workloads import Roster, WorkloadAccount
+
+COLLECTORS = ("cpu", "process", "workload", "gpu", "spin")
+
+
+class CollectorStatus(NamedTuple):
+    """What the host does not support is no failure; only a fault is."""
+
+    name: str
+    success: bool
+    seconds: float
+
+
+class Visibility(NamedTuple):
+    """Whether one kind of fact can be seen; if not, why, and what would show it."""
+
+    aspect: str
+    visible: bool
+    explanation: str
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    time: float  # monotonic
+    interval: float | None  # since the sweep before
+    node: NodeAccount | None = None
+    processes: tuple[ProcessAccount, ...] = ()
+    workloads: tuple[WorkloadAccount, ...] = ()
+    peers: tuple[PeerAccount, ...] = ()
+    gpus: GpuReport | None = None
+    omitted: Mapping[str, int] = field(default_factory=dict)  # by kind: process, workload
+    collectors: tuple[CollectorStatus, ...] = ()
+    visibility: tuple[Visibility, ...] = ()
+    age: float = 0.0  # when it was served
+    # Too fine for series; the terminal commands show them.
+    rosters: Mapping[str, Roster] = field(default_factory=dict)
+    spin: SpinReading | None = None

@@ -1,0 +1,76 @@
+"""Workloads: the thing that a person started and can fix."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from corewatch.model.cgroups import Membership
+from corewatch.model.processes import BusyThread, ProcessReading
+
+
+class Request(NamedTuple):
+    """What a batch job's environment says of its request on this node."""
+
+    account: str = ""
+    partition: str = ""
+    cpus: int | None = None
+    cpus_per_task: int | None = None
+    memory_bytes: int | None = None
+
+
+class Workload(NamedTuple):
+    """Who a workload is. Every process of one workload carries an equal record."""
+
+    name: str  # the `workload` label
+    manager: str  # group, slurm, pod, container, service or process
+    user: str = ""
+    command: str = ""
+    # Its own group, in just the hierarchies where it has one.
+    cgroup: Membership | None = None
+    request: Request | None = None
+
+
+# Sums what is ignored, and what falls outside the series limit.
+OTHER = Workload("other", "other")
+
+
+@dataclass(frozen=True, slots=True)
+class Roster:
+    """A workload and its live processes in one sweep."""
+
+    workload: Workload
+    processes: list[ProcessReading] = field(default_factory=list)
+    # Busy threads with their processes, background work left out.
+    busy: list[tuple[ProcessReading, BusyThread]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class WorkloadAccount:
+    """A workload that has series of its own. None means that it could not be measured."""
+
+    workload: Workload
+    runtime: str
+    processes: int
+    threads: int
+    user_seconds: float
+    system_seconds: float
+    page_faults: int
+    memory_bytes: int | None
+    memory_peak_bytes: int | None
+    memory_limit_bytes: int | None
+    queue_seconds: float | None
+    voluntary_switches: int | None
+    involuntary_switches: int | None
+    spin_seconds: float | None
+    busy_threads: int | None
+    busy_processes: int | None
+    pooled_processes: int | None
+    allocated_cpus: float | None
+    usable_cpus: float | None
+    quota_cpus: float | None
+    throttled_seconds: float | None
+    quota_periods: int | None
+    throttled_periods: int | None
+    spare_seconds: float | None
+    stranded_seconds: float | None
+    neighbors: Mapping[str, float]  # cores that other workloads used among its own

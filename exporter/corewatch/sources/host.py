@@ -1,0 +1,61 @@
+"""Where the host's files are, and the one place where a failed read becomes a missing fact."""
+
+import os
+from dataclasses import dataclass
+
+from corewatch.model.errors import UserError
+
+TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
+_CHUNK_BYTES = 65536
+
+
+@dataclass(frozen=True)
+class HostPaths:
+    procfs: str = "/proc"
+    sysfs: str = "/sys"
+    logs: str = "/var/log"  # kubelet names pods and containers beneath it
+
+    def check(self) -> None:
+        if not os.path.isdir(self.procfs):
+            raise UserError(f"--path.procfs: {self.procfs} is not a directory")
+        if not os.path.exists(f"{self.procfs}/stat"):
+            raise UserError(f"--path.procfs: {self.procfs} is no procfs: it has no stat file")
+        if not os.path.isdir(self.sysfs):
+            raise UserError(f"--path.sysfs: {self.sysfs} is not a directory")
+
+    def shows_own_pids(self) -> bool:
+        """Whether system calls that take a PID mean the processes that procfs lists."""
+        status = read_file(f"{self.procfs}/self/status") or b""
+        return b"\nNSpid:\t%d\n" % os.getpid() in status
+
+
+def read_file(path: str, limit: int = 1 << 22) -> bytes | None:
+    """At most `limit` bytes, or None if the file is gone, refused or not supported."""
+    try:
+        # O_NONBLOCK: a pipe where a file should be must not hold up the sweep.
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except OSError:
+        return None
+    try:
+        content = b""
+        while len(content) < limit and (chunk := os.read(descriptor, _CHUNK_BYTES)):
+            content += chunk
+        return content[:limit]
+    except OSError:
+        return None
+    finally:
+        os.close(descriptor)
+
+
+def read_text(path: str) -> str | None:
+    content = read_file(path)
+    return None if content is None else content.decode(errors="replace").strip()
+
+
+def list_directory(path: str) -> list[str]:
+    """The names in a directory; none if it is gone or refused."""
+    try:
+        return os.listdir(path)
+    except OSError:
+        return []
