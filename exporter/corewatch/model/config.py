@@ -1,7 +1,27 @@
-"""The settings that the config file holds."""
+"""The settings that the config files hold."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Match:
+    """Selects the processes in which every given pattern is found. At least one is given."""
+
+    command_line: re.Pattern[str] | None = None
+    user: re.Pattern[str] | None = None
+    cgroup: re.Pattern[str] | None = None
+
+
+@dataclass(frozen=True)
+class GroupRule:
+    name: str  # may hold CAPTURE references
+    match: Match
+
+
+# `$1` or `${1}` is a group of command_line; `${name}` is a named group of any pattern.
+CAPTURE = re.compile(r"\$([0-9]+|\{\w+\})")
 
 
 @dataclass(frozen=True)
@@ -18,6 +38,8 @@ class AlertSettings:
 
 @dataclass(frozen=True)
 class Config:
+    groups: tuple[GroupRule, ...] = ()
+    ignore: tuple[Match, ...] = ()
     limits: Limits = Limits()
     alerts: AlertSettings = AlertSettings()
     hide_names: bool = False
