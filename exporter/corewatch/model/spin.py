@@ -2,17 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class ThreadCode(NamedTuple):
+    """Where most of a thread's recent samples fell. File and function are its owner's text."""
+
+    library: str  # a file's base name; empty for generated or unknown code
+    runtime: str  # the runtime that this file belongs to, if any
+    helper: bool  # nearly all samples were in code that serves the workers, such as a collector
+    function: str = ""  # only on request, and only where the file has a symbol for it
 
 
 @dataclass(frozen=True, slots=True)
 class ProcessSpin:
-    # Share of its run time that each busy thread spent waiting, by thread id.
+    # Share of its run time that each busy thread spent waiting, by thread id. A thread with no
+    # estimate is left out, so this is empty where only the mapped libraries could be read.
     spin_ratios: Mapping[int, float] = field(default_factory=dict)
     runtime: str = ""  # the runtime that owns the busy threads
+    code: Mapping[int, ThreadCode] = field(default_factory=dict)  # for the same threads
+    mapped_runtimes: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
 class SpinReading:
-    """Processes that could not be sampled are left out."""
+    """Processes of which nothing could be learned are left out."""
 
     processes: Mapping[int, ProcessSpin] = field(default_factory=dict)
