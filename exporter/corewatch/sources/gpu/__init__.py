@@ -1,0 +1,1 @@
+"""NVIDIA GPUs, read through NVML in a child process that can be replaced."""

@@ -1,0 +1,15 @@
+"""What the child sends back, as one line of JSON for each line that it is sent."""
+
+from dataclasses import dataclass
+
+from corewatch.model.gpus import Gpu
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    gpus: tuple[Gpu, ...] = ()
+    silent: int = 0  # GPUs that the driver counts, but that do not answer
+    seconds: float = 0.0  # that the reading took
+    # After an error the child ends, since NVML is never loaded twice in one process.
+    error: str = ""
+    no_driver: bool = False
