@@ -1,0 +1,1 @@
+"""Readers of the config file and the web config file."""

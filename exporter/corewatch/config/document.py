@@ -1,0 +1,189 @@
+"""A strict YAML reader, whose errors name the file, the line, the key and what was expected."""
+
+import math
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from corewatch.model.errors import UserError
+
+MAX_BYTES = 256 * 1024
+MAX_DEPTH = 16
+MAX_VALUES = 10_000
+
+_NULL = "tag:yaml.org,2002:null"
+_MERGE = "tag:yaml.org,2002:merge"
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def read_bytes(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise UserError(f"{path}: {getattr(error, 'strerror', error)}") from None
+    if len(content) > MAX_BYTES:
+        raise UserError(f"{path}: larger than the limit of {MAX_BYTES // 1024} KiB")
+    return content
+
+
+def parse(content: bytes, path: str) -> "Value":
+    try:
+        return Value(path, "", yaml.compose(content, _BoundedLoader))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        cause = ", ".join(filter(None, (error.context, error.problem)))
+        if "unknown escape" in cause:
+            cause += "; write a regular expression in single quotes"
+        raise UserError(f"{path}:{line}: {cause}") from None
+    except yaml.reader.ReaderError as error:
+        raise UserError(
+            f"{path}: expected UTF-8 text, but at offset {error.position}: {error.reason}"
+        ) from None
+
+
+class _BoundedLoader(yaml.SafeLoader):
+    """Counts what the document would hold with its aliases expanded, and stops at a limit."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(content)
+        self._depth = self._values = self._characters = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if isinstance(event, yaml.AliasEvent) and event.anchor in self.anchors:
+            self._count_copy(self.anchors[event.anchor], self._depth + 1, event.start_mark)
+        else:
+            self._count(event, self._depth + 1, event.start_mark)
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
+
+    def _count_copy(self, node: yaml.Node, depth: int, mark: yaml.Mark) -> None:
+        if node.end_mark is None:
+            raise yaml.MarkedYAMLError(problem="an alias refers to itself", problem_mark=mark)
+        self._count(node, depth, mark)
+        if isinstance(node, yaml.CollectionNode):
+            for entry in node.value:
+                for child in entry if isinstance(entry, tuple) else (entry,):
+                    self._count_copy(child, depth + 1, mark)
+
+    def _count(self, value: object, depth: int, mark: yaml.Mark) -> None:
+        self._values += 1
+        if isinstance(value, yaml.ScalarEvent | yaml.ScalarNode):
+            self._characters += len(value.value)
+        for over, limit in (
+            (depth > MAX_DEPTH, f"{MAX_DEPTH} levels of nesting"),
+            (self._values > MAX_VALUES, f"{MAX_VALUES} keys and values"),
+            (self._characters > MAX_BYTES, f"{MAX_BYTES // 1024} KiB"),
+        ):
+            if over:
+                problem = f"past the limit of {limit}, with aliases expanded"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+
+
+@dataclass(frozen=True)
+class Value:
+    """A place in a document. It is false where the key is absent or has nothing after it.
+
+    The caller says which type it expects, so `user: 1000` and `name: no` stay text.
+    """
+
+    path: str
+    key: str
+    node: yaml.Node | None
+
+    def __bool__(self) -> bool:
+        return self.node is not None and self.node.tag != _NULL
+
+    def error(self, problem: str) -> UserError:
+        line = f":{self.node.start_mark.line + 1}" if self.node else ""
+        return UserError(": ".join(filter(None, (self.path + line, self.key, problem))))
+
+    def expected(self, what: str) -> UserError:
+        if not self.node or not self:
+            found = "nothing"
+        elif isinstance(self.node, yaml.ScalarNode):
+            found = repr(self.node.value[:60])
+        else:
+            found = "a list" if isinstance(self.node, yaml.SequenceNode) else "a mapping"
+        return self.error(f"expected {what}, found {found}")
+
+    def fields(self, *known: str) -> dict[str, "Value"]:
+        """A mapping with no keys but these. Each of them is in the result."""
+        return {name: self._child(name, None) for name in known} | self.mapping(known)
+
+    def mapping(self, known: Collection[str] | None = None) -> dict[str, "Value"]:
+        merged: dict[str, Value] = {}
+        own: dict[str, Value] = {}
+        for key, node in self._entries(yaml.MappingNode, "keys with values"):
+            if key.tag == _MERGE:
+                for source in node.value if isinstance(node, yaml.SequenceNode) else (node,):
+                    merged = Value(self.path, self.key, source).mapping(known) | merged
+                continue
+            name = Value(self.path, self.key, key).text("a key")
+            if name in own:
+                raise self._child(name, key).error("repeated key; expected it once")
+            if known is not None and name not in known:
+                raise self._child(name, key).error(f"unknown key; expected {one_of(known)}")
+            own[name] = self._child(name, node)
+        return merged | own
+
+    def items(self) -> Iterator["Value"]:
+        for index, node in enumerate(self._entries(yaml.SequenceNode, "a list")):
+            yield Value(self.path, f"{self.key}[{index}]", node)
+
+    def text(self, what: str = "text") -> str:
+        if not self or not isinstance(self.node, yaml.ScalarNode):
+            raise self.expected(what)
+        if self.node.tag.startswith("!") or "python/" in self.node.tag:
+            raise self.error(f"expected {what}, found the YAML tag {self.node.tag!r}")
+        if re.search("[\ud800-\udfff]", self.node.value):  # from an escape; it cannot be encoded
+            raise self.expected("valid Unicode")
+        return str(self.node.value)
+
+    def choice(self, choices: Collection[str]) -> str:
+        if (text := self.text(one_of(choices))) not in choices:
+            raise self.expected(one_of(choices))
+        return text
+
+    def boolean(self) -> bool:
+        if (text := self.text("true or false").lower()) not in _BOOLEANS:
+            raise self.expected("true or false")
+        return _BOOLEANS[text]
+
+    def number(self, what: str = "a number") -> float:
+        try:
+            number = float(self.text(what))
+        except ValueError:
+            raise self.expected(what) from None
+        if not math.isfinite(number):
+            raise self.expected(what)
+        return number
+
+    def integer(self, least: int, most: int) -> int:
+        what = f"a whole number from {least} to {most}"
+        number = self.number(what)
+        if not number.is_integer() or not least <= number <= most:
+            raise self.expected(what)
+        return int(number)
+
+    def _entries(self, kind: type[yaml.Node], what: str) -> Any:
+        if not self:
+            return ()
+        if not isinstance(self.node, kind):
+            raise self.expected(what)
+        return self.node.value
+
+    def _child(self, name: str, node: yaml.Node | None) -> "Value":
+        shown = name if name.isprintable() and len(name) <= 60 else repr(name[:60])
+        return Value(self.path, f"{self.key}.{shown}" if self.key else shown, node)
+
+
+def one_of(names: Collection[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} or {last}" if others else last
