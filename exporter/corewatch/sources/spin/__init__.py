@@ -1,0 +1,1 @@
+"""Tells busy-waiting from work, by sampling where busy threads execute."""

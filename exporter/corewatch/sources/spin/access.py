@@ -1,0 +1,66 @@
+"""How much sampling the host permits, and what would permit more."""
+
+import errno
+import re
+from typing import NamedTuple
+
+from corewatch.model.snapshot import Visibility
+from corewatch.sources.host import HostPaths, read_text
+from corewatch.sources.spin.events import Event
+
+_CAP_SYS_PTRACE = 1 << 19
+_OWN_THREAD = 0
+
+
+class Access(NamedTuple):
+    sample: bool
+    kernel: bool  # whether time in the kernel can be sampled too
+    visibility: Visibility
+
+
+def find_access(paths: HostPaths, sample: bool) -> Access:
+    if not sample:
+        return _denied("The spin collector is off. Start without --no-collector.spin.")
+    if not paths.shows_own_pids():
+        return _denied(
+            "--path.procfs shows another PID namespace, whose threads cannot be sampled. "
+            "Run in the host's: hostPID in Kubernetes, --pid=host in Docker."
+        )
+    kernel = _refusal(kernel=True) is None
+    if not kernel and (error := _refusal(kernel=False)):
+        return _denied(f"perf_event_open failed: {error.strerror}. {_remedy(error)}")
+    if _may_trace():
+        return Access(True, kernel, Visibility("spin", True, "Busy threads are sampled."))
+    explanation = (
+        "Only this user's processes are sure to be sampled. Those of others need "
+        "CAP_SYS_PTRACE, CAP_DAC_READ_SEARCH and CAP_PERFMON."
+    )
+    return Access(True, kernel, Visibility("spin", False, explanation))
+
+
+def _denied(explanation: str) -> Access:
+    return Access(False, False, Visibility("spin", False, explanation))
+
+
+def _refusal(kernel: bool) -> OSError | None:
+    try:
+        Event(_OWN_THREAD, 1.0, kernel).close()
+    except OSError as error:
+        return error
+    return None
+
+
+def _remedy(error: OSError) -> str:
+    if isinstance(error, PermissionError):
+        return (
+            "It needs CAP_PERFMON, or kernel.perf_event_paranoid at 2 or less for one's own "
+            "processes, and a seccomp profile that allows the call."
+        )
+    if error.errno == errno.ENOMEM:
+        return "Raise it with ulimit -l or LimitMEMLOCK."
+    return "It needs Linux 4.7 or newer with perf events, on x86-64 or aarch64."
+
+
+def _may_trace() -> bool:
+    found = re.search(r"^CapEff:\s*(\w+)", read_text("/proc/self/status") or "", re.MULTILINE)
+    return bool(found and int(found[1], 16) & _CAP_SYS_PTRACE)

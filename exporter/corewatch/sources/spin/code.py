@@ -1,0 +1,176 @@
+"""What a thread is doing at each place in one mapped file."""
+
+import contextlib
+import os
+import re
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+from corewatch.model import runtimes
+from corewatch.model.runtimes import RUNTIMES, Runtime
+from corewatch.sources.spin.elf import read_symbols
+
+MAX_FUNCTIONS = 1024  # of those that the table of runtimes names
+MAX_NAMED_FUNCTIONS = 200_000
+MAX_PAUSES = 1024
+MAX_BLOCKS = 256
+BLOCK_BYTES = 1 << 18
+
+# Instructions that exist only to be waited on: PAUSE; YIELD, WFE and ISB.
+_PAUSES = {
+    "x86_64": (b"\xf3\x90",),
+    "aarch64": (b"\x3f\x20\x03\xd5", b"\x5f\x20\x03\xd5", b"\xdf\x3f\x03\xd5"),
+}.get(os.uname().machine, ())
+
+
+class Role(Enum):
+    WORK = auto()
+    WAIT = auto()
+    YIELD = auto()  # waiting, most of which is spent in the kernel
+    POLL = auto()  # the same, but only in a rank
+    UNREADABLE = auto()  # may be waiting: that takes symbols, and they were not to be had
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Site:
+    """Places that count alike. Compared by identity, which makes counting them quick."""
+
+    library: str = ""
+    runtime: str = ""
+    role: Role = Role.WORK
+    helper: bool = False
+    function: str = ""
+
+
+UNKNOWN = Site()
+_site = lru_cache(maxsize=4096)(Site)
+
+
+@lru_cache(maxsize=1024)
+def runtime_of(file_name: str) -> Runtime | None:
+    return next((r for r in RUNTIMES if r.files and re.match(r.files, file_name)), None)
+
+
+class FileCode:
+    """A file is first known by its name alone; reading it adds functions and pause instructions.
+
+    One reader thread at a time adds to it, while the sweep looks things up.
+    """
+
+    def __init__(self, name: str, stamp: object = None) -> None:
+        self.stamp = stamp  # tells this file from a later one that reuses its inode
+        self.runtime = runtime_of(name)
+        self._name = os.fsencode(name).decode(errors="replace")
+        self._system = bool(re.match(runtimes.SYSTEM_FILES, name))
+        self._waiting = any(_starts(r.waiting_files, name) for r in RUNTIMES)
+        self._needs_symbols = self._system or bool(self.runtime and self.runtime.waiting_functions)
+        self._starts, self._ends, self._pauses = array("Q"), array("Q"), array("Q")
+        self._sites: list[Site] = []
+        self._blocks: set[int] = set()
+        self._set_defaults(Role.UNREADABLE if self._needs_symbols else Role.WORK)
+
+    def read_functions(self, descriptor: int, executable: bool, names: bool) -> None:
+        """With `names`, keep every function, not just those that have a role."""
+        # An executable that is no runtime's own may have one linked in.
+        linked = [r for r in RUNTIMES if r.marker] if executable and not self.runtime else []
+        if not (names or linked or self._needs_symbols):
+            return
+        self._system |= bool(linked)
+        wanted = re.compile(b"") if names else self._wanted(linked)
+        symbols = read_symbols(descriptor, wanted, MAX_NAMED_FUNCTIONS if names else MAX_FUNCTIONS)
+        if symbols is None:
+            return
+        present = [*symbols.sections, *(function.name for function in symbols.functions)]
+        marked = (r for r in linked if any(map(re.compile(r.marker).fullmatch, present)))
+        self.runtime = next(marked, self.runtime)
+        self._set_defaults(Role.WORK)
+        for start, end, name in symbols.functions:
+            site = self._function_site(name, names)
+            if self._starts and self._starts[-1] == start and site.role is Role.WORK:
+                continue  # an alias
+            self._starts.append(start)
+            self._ends.append(end)
+            self._sites.append(site)
+
+    def has_scanned(self, offset: int) -> bool:
+        return (
+            offset // BLOCK_BYTES in self._blocks
+            or len(self._blocks) >= MAX_BLOCKS
+            or self.stamp is None  # it could not be opened
+        )
+
+    def scan(self, descriptor: int | None, offsets: Iterable[int]) -> None:
+        """Find the pause instructions in the blocks that hold these offsets."""
+        for offset in offsets:
+            if self.has_scanned(offset):
+                continue
+            start = offset - offset % BLOCK_BYTES
+            if descriptor is not None:
+                with contextlib.suppress(OSError, OverflowError):
+                    found = find_pauses(os.pread(descriptor, BLOCK_BYTES, start), start)
+                    self._pauses = array("Q", sorted([*self._pauses, *found][:MAX_PAUSES]))
+            self._blocks.add(offset // BLOCK_BYTES)
+
+    def site_at(self, offset: int) -> Site:
+        i = bisect_right(self._starts, offset) - 1
+        site = self._sites[i] if i >= 0 and offset < self._ends[i] else self._elsewhere
+        pauses = self._pauses
+        if (i := bisect_left(pauses, offset)) < len(pauses) and pauses[i] == offset:
+            return _site(site.library, site.runtime, Role.WAIT, site.helper, site.function)
+        return site
+
+    def _set_defaults(self, role: Role) -> None:
+        runtime = self.runtime.name if self.runtime else ""
+        helper = bool(self.runtime and _starts(self.runtime.helper_files, self._name))
+        self._elsewhere = _site(self._name, runtime, Role.WAIT if self._waiting else role, helper)
+
+    def _wanted(self, linked: list[Runtime]) -> re.Pattern[bytes]:
+        patterns = [runtimes.LOCK_FUNCTIONS, runtimes.YIELD_FUNCTIONS, runtimes.POLL_FUNCTIONS]
+        for runtime in [self.runtime] if self.runtime else linked:
+            patterns += [runtime.marker, runtime.waiting_functions, runtime.helper_functions]
+        return re.compile(f"(?:{'|'.join(filter(None, patterns))})[.@\\0]".encode())
+
+    def _function_site(self, name: str, keep_name: bool) -> Site:
+        default = self._elsewhere
+        role, helper = default.role, default.helper
+        if self.runtime:
+            role = Role.WAIT if _names(self.runtime.waiting_functions, name) else role
+            helper |= _names(self.runtime.helper_functions, name)
+        if self._system:
+            role = next((r for pattern, r in _SYSTEM_ROLES if _names(pattern, name)), role)
+        return _site(default.library, default.runtime, role, helper, name if keep_name else "")
+
+
+_SYSTEM_ROLES = (
+    (runtimes.LOCK_FUNCTIONS, Role.WAIT),
+    (runtimes.YIELD_FUNCTIONS, Role.YIELD),
+    (runtimes.POLL_FUNCTIONS, Role.POLL),
+)
+
+
+@lru_cache(maxsize=256)
+def site_by_name(file_name: str) -> Site:
+    return FileCode(file_name).site_at(0)
+
+
+def find_pauses(code: bytes, base: int) -> list[int]:
+    """The offsets at which a sample lands for a pause: on it, or on the next instruction."""
+    found: list[int] = []
+    for pause in _PAUSES:
+        at = code.find(pause)
+        while at >= 0 and len(found) < MAX_PAUSES:
+            found += base + at, base + at + len(pause)
+            at = code.find(pause, at + 1)
+    return found
+
+
+def _starts(pattern: str, file_name: str) -> bool:
+    return bool(pattern and re.match(pattern, file_name))
+
+
+def _names(pattern: str, function: str) -> bool:
+    return bool(pattern and re.match(f"(?:{pattern})($|[.@])", function))

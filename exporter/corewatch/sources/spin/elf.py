@@ -1,0 +1,113 @@
+"""The functions of a 64-bit little-endian ELF file, read within fixed limits."""
+
+import os
+import re
+import struct
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+MAX_HEADERS = 256  # sections, and segments
+MAX_SYMBOLS = 500_000
+MAX_STRING_BYTES = 6 << 20
+MAX_NAME_BYTES = 200
+_SYMBOLS_PER_READ = 4096
+
+_MAGIC = b"\x7fELF\x02\x01"
+_HEADER = struct.Struct("<6s26xQQ8xH2xHH")
+_SEGMENT = struct.Struct("<IIQQ8xQ16x")
+_SECTION = struct.Struct("<II16xQQI20x")
+_SYMBOL = struct.Struct("<IBxHQQ")
+_LOAD, _EXECUTABLE, _FUNCTION, _SYMTAB, _DYNSYM = 1, 1, 2, 2, 11
+_MAX_FILE_BYTES = 1 << 40
+
+
+class Function(NamedTuple):
+    start: int  # offsets in the file
+    end: int
+    name: str
+
+
+class Symbols(NamedTuple):
+    functions: tuple[Function, ...] = ()  # in order
+    sections: tuple[str, ...] = ()
+
+
+class _Section(NamedTuple):
+    name: int
+    type: int
+    offset: int
+    size: int
+    link: int
+
+
+def read_symbols(descriptor: int, wanted: re.Pattern[bytes], limit: int) -> Symbols | None:
+    """At most `limit` functions whose names start with a match. None for a malformed file."""
+    try:
+        magic, segments_at, sections_at, segment_count, section_count, names = _HEADER.unpack(
+            _read(descriptor, 0, _HEADER.size)
+        )
+        if magic != _MAGIC or max(segment_count, section_count) > MAX_HEADERS:
+            return None
+        segments = _read(descriptor, segments_at, segment_count * _SEGMENT.size)
+        headers = _read(descriptor, sections_at, section_count * _SECTION.size)
+        sections = [_Section(*fields) for fields in _SECTION.iter_unpack(headers)]
+        titles = _strings(descriptor, sections[names])
+        section_names = tuple(_name(titles, section.name) for section in sections)
+        symbols = islice(_function_symbols(descriptor, sections, wanted), limit)
+        return Symbols(tuple(sorted(_place(symbols, segments))), section_names)
+    except (OSError, ValueError, IndexError):
+        return None
+
+
+def _function_symbols(
+    descriptor: int, sections: list[_Section], wanted: re.Pattern[bytes]
+) -> Iterator[tuple[int, int, str]]:
+    """Address, size and name, from the full table if it is within limits, else the dynamic one."""
+    tables = [
+        section
+        for kind in (_SYMTAB, _DYNSYM)
+        for section in sections
+        if section.type == kind
+        and section.size <= MAX_SYMBOLS * _SYMBOL.size
+        and sections[section.link].size <= MAX_STRING_BYTES
+    ]
+    for table in tables[:1]:
+        strings = _strings(descriptor, sections[table.link])
+        count = table.size // _SYMBOL.size
+        for first in range(0, count, _SYMBOLS_PER_READ):
+            size = min(_SYMBOLS_PER_READ, count - first) * _SYMBOL.size
+            chunk = _read(descriptor, table.offset + first * _SYMBOL.size, size)
+            for name, info, defined, address, length in _SYMBOL.iter_unpack(chunk):
+                is_function = info & 15 == _FUNCTION and defined and length
+                if is_function and wanted.match(strings, name, name + MAX_NAME_BYTES):
+                    yield address, length, _name(strings, name)
+
+
+def _place(symbols: Iterator[tuple[int, int, str]], segments: bytes) -> Iterator[Function]:
+    code = [
+        (offset, address, size)
+        for kind, flags, offset, address, size in _SEGMENT.iter_unpack(segments)
+        if kind == _LOAD and flags & _EXECUTABLE and offset + size < _MAX_FILE_BYTES
+    ]
+    for address, length, name in symbols:
+        for offset, base, size in code:
+            if base <= address and address + length <= base + size:
+                yield Function(address - base + offset, address - base + offset + length, name)
+                break
+
+
+def _strings(descriptor: int, section: _Section) -> bytes:
+    if section.size > MAX_STRING_BYTES:
+        raise ValueError("string table too large")
+    return _read(descriptor, section.offset, section.size)
+
+
+def _name(strings: bytes, start: int) -> str:
+    return strings[start : start + MAX_NAME_BYTES].partition(b"\0")[0].decode(errors="replace")
+
+
+def _read(descriptor: int, offset: int, size: int) -> bytes:
+    if offset > _MAX_FILE_BYTES or len(content := os.pread(descriptor, size, offset)) < size:
+        raise ValueError("truncated")
+    return content

@@ -1,0 +1,116 @@
+"""From one thread's recent samples to the share of its time that was waiting."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from corewatch.model.runtimes import BY_NAME, Kind
+from corewatch.model.spin import ThreadCode
+from corewatch.sources.spin.code import Role, Site
+
+MIN_SAMPLES = 5
+WINDOW_SECONDS = 3.5  # older samples count only while there are too few newer ones
+ENOUGH_SAMPLES = 250
+# A loop around sched_yield spends at most this much in the kernel for each second in the call.
+MAX_KERNEL_PER_CALL = 20
+_RUNTIME_SHARE = 0.1
+_HELPER_SHARE = 0.7
+_UNREADABLE_SHARE = 0.2
+
+
+class Batch(NamedTuple):
+    """One interval's samples."""
+
+    time: float
+    user: Counter[Site]
+    kernel: Counter[Site] | None  # by where it was entered from; None if it was not sampled
+    run_seconds: float
+    system_seconds: float
+
+    @property
+    def samples(self) -> int:
+        return self.user.total() + (self.kernel.total() if self.kernel else 0)
+
+
+class Estimate(NamedTuple):
+    spin_ratio: float | None  # None where too much of the code could not be read
+    code: ThreadCode
+    runtimes: frozenset[str]  # those that hold a fair share of the samples
+
+
+class Window:
+    """A thread's latest batches."""
+
+    def __init__(self) -> None:
+        self._batches: list[Batch] = []
+
+    def add(self, batch: Batch) -> Estimate | None:
+        """The estimate that includes this batch, or None while samples are too few."""
+        kept, samples = [batch], batch.samples
+        for older in self._batches:
+            recent = batch.time - older.time < WINDOW_SECONDS
+            if samples >= (ENOUGH_SAMPLES if recent else MIN_SAMPLES):
+                break
+            if older.samples:
+                kept.append(older)
+                samples += older.samples
+        self._batches = kept
+        return _estimate(kept, samples) if samples >= MIN_SAMPLES else None
+
+
+def _estimate(batches: list[Batch], samples: int) -> Estimate:
+    sites: dict[Site, int] = {}
+    sleeping = 0  # in the kernel on behalf of waiting code: that is a futex, not a spin
+    for batch in batches:
+        for site, count in batch.user.items():
+            sites[site] = sites.get(site, 0) + count
+        for site, count in batch.kernel.items() if batch.kernel else ():
+            sites[site] = sites.get(site, 0) + count
+            sleeping += count if site.role is Role.WAIT else 0
+    waiting, calling, unreadable = _by_role(sites)
+    ratio = (waiting - sleeping + calling) / samples
+    if batches[0].kernel is None:
+        ratio = _with_kernel_time(ratio, calling / samples, batches)
+    known = unreadable <= _UNREADABLE_SHARE * samples
+    return Estimate(ratio if known else None, *_whereabouts(sites, samples))
+
+
+def _by_role(sites: dict[Site, int]) -> tuple[int, int, int]:
+    """Samples in waiting code, in system calls that wait, and in code that could not be read."""
+    waiting = yielding = polling = unreadable = 0
+    rank = False
+    for site, count in sites.items():
+        if site.role is Role.WAIT:
+            waiting += count
+            rank = rank or (site.runtime != "" and BY_NAME[site.runtime].kind is Kind.RANKS)
+        elif site.role is Role.YIELD:
+            yielding += count
+        elif site.role is Role.POLL:
+            polling += count
+        elif site.role is Role.UNREADABLE:
+            unreadable += count
+    return waiting, yielding + (polling if rank else 0), unreadable
+
+
+def _with_kernel_time(ratio: float, calling: float, batches: list[Batch]) -> float:
+    """Turn a share of user time into one of run time, crediting yield loops their system time."""
+    run = sum(batch.run_seconds for batch in batches)
+    system = min(1.0, sum(batch.system_seconds for batch in batches) / run) if run else 0.0
+    # Clock ticks can miss a small user share altogether, yet these samples show that it is there.
+    user = max(1 - system, 1 / MAX_KERNEL_PER_CALL)
+    return min(1.0, (1 - system) * ratio + min(system, MAX_KERNEL_PER_CALL * user * calling))
+
+
+def _whereabouts(sites: dict[Site, int], samples: int) -> tuple[ThreadCode, frozenset[str]]:
+    libraries: dict[tuple[str, str], int] = {}
+    runtimes: dict[str, int] = {}
+    helping = 0
+    for site, count in sites.items():
+        key = site.library, site.runtime
+        libraries[key] = libraries.get(key, 0) + count
+        runtimes[site.runtime] = runtimes.get(site.runtime, 0) + count
+        helping += count if site.helper else 0
+    library, runtime = max(libraries, key=libraries.__getitem__)
+    top = max((site for site in sites if site.library == library), key=sites.__getitem__)
+    code = ThreadCode(library, runtime, helping >= _HELPER_SHARE * samples, top.function)
+    seen = (name for name, count in runtimes.items() if name and count >= _RUNTIME_SHARE * samples)
+    return code, frozenset(seen)

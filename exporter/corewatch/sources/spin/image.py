@@ -1,0 +1,164 @@
+"""The code of one process image: from a sampled address to what happens there."""
+
+import contextlib
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator
+from weakref import WeakValueDictionary
+
+from corewatch.sources.host import read_file
+from corewatch.sources.spin.code import UNKNOWN, FileCode, Site, runtime_of, site_by_name
+from corewatch.sources.spin.maps import MAX_MAPS_BYTES, Layout, MappedFile, Mapping, open_mapped
+
+MAX_FILES = 512  # whose contents are known, over all processes
+MAX_REREAD_SECONDS = 256.0
+_MAPS_CPU_SHARE = 0.001  # of one core, for a process that keeps running code we cannot place
+
+
+class Files:
+    """What is known of mapped files, shared by all processes and kept while one maps them."""
+
+    def __init__(self, names: bool) -> None:
+        self._names = names
+        self._known: WeakValueDictionary[MappedFile, FileCode] = WeakValueDictionary()
+        self._in_use: set[MappedFile] = set()
+        self._lock = threading.Lock()
+
+    def load(
+        self, process: str, mapping: Mapping, file: MappedFile, offsets: list[int], main: bool
+    ) -> FileCode | None:
+        """None if another reader has the file: one that hangs must not take them all."""
+        with self._lock:
+            if file in self._in_use:
+                return None
+            self._in_use.add(file)
+        try:
+            with open_mapped(process, mapping, file) as descriptor:
+                code = self._identify(descriptor, file, main)
+                code.scan(descriptor, offsets)
+                return code
+        finally:
+            self._in_use.discard(file)
+
+    def _identify(self, descriptor: int | None, file: MappedFile, main: bool) -> FileCode:
+        key = file._replace(path=file.name)  # stays the same when the file is replaced
+        known = self._known.get(key)
+        if descriptor is None or (known is None and len(self._known) >= MAX_FILES):
+            return known or FileCode(file.name)
+        status = os.fstat(descriptor)
+        stamp = status.st_size, status.st_mtime_ns
+        if known is None or known.stamp != stamp:
+            known = FileCode(file.name, stamp)
+            known.read_functions(descriptor, main, self._names)
+            self._known[key] = known
+        return known
+
+
+class Image:
+    """`load` may block, and runs on a reader thread. All else is for the sweep."""
+
+    def __init__(self, procfs: str, pid: int, files: Files) -> None:
+        self.layout: Layout | None = None  # None until maps has been read
+        self.runtimes: frozenset[str] = frozenset()
+        self._procfs, self._pid, self._files = procfs, pid, files
+        self._executable = ""
+        self._codes: dict[MappedFile, FileCode] = {}
+        self._sites: dict[int, Site] = {}
+        self._reread_seconds = 1.0
+        self._reread_at = 0.0  # libraries come and go
+        self._may_reread_at = 0.0
+
+    def is_due(self, now: float) -> bool:
+        return now >= self._reread_at
+
+    def learn(self, addresses: Collection[int], room: int) -> list[int]:
+        """Remember the sites of these addresses, and return those that need a `load`."""
+        if len(self._sites) > room:
+            self.forget_addresses()
+        sites, missing = self._sites, []
+        for address in set(addresses).difference(sites):
+            if site := self._look_up(address):
+                sites[address] = site
+            else:
+                missing.append(address)
+        return missing
+
+    def forget_addresses(self) -> None:
+        self._sites = {}
+
+    def count(self, addresses: list[int]) -> Counter[Site]:
+        """An address in a file that has not been read is judged by the file's name alone."""
+        counts = Counter(map(self._sites.get, addresses))
+        if None not in counts:
+            return counts  # type: ignore[return-value]
+        return Counter(self._sites.get(a) or self._best_site(a) for a in addresses)
+
+    def load(self, addresses: list[int], tid: int) -> None:
+        """Read what it takes to place these addresses. `tid` is a live thread of the process."""
+        process = f"{self._procfs}/{self._pid}"
+        try:
+            executable = os.readlink(f"{process}/exe")
+        except OSError:  # once the main thread has left, only the others show the mappings
+            process, executable = f"{self._procfs}/{tid}", self._executable
+            with contextlib.suppress(OSError):
+                executable = os.readlink(f"{process}/exe")
+        self._executable = executable
+        now, layout = time.monotonic(), self.layout
+        lost = layout is not None and not all(map(layout.find, addresses))
+        if self.is_due(now) or (lost and now >= self._may_reread_at):
+            self._read_maps(process, now)
+        for mapping, offsets in self._by_mapping(addresses):
+            self._load_file(process, mapping, offsets)
+
+    def _read_maps(self, process: str, now: float) -> None:
+        if self.is_due(now):
+            self._reread_at = now + self._reread_seconds
+            self._reread_seconds = min(4 * self._reread_seconds, MAX_REREAD_SECONDS)
+        before = time.thread_time()
+        layout = Layout(read_file(f"{process}/maps", MAX_MAPS_BYTES) or b"")
+        self._may_reread_at = now + (time.thread_time() - before) / _MAPS_CPU_SHARE
+        if not layout or (self.layout and list(layout) == list(self.layout)):
+            return
+        files = {mapping.file: mapping for mapping in layout if mapping.file}
+        self._codes = {file: code for file, code in self._codes.items() if file in files}
+        found = {runtime_of(file.name) for file in files}
+        for file, mapping in files.items():
+            if file.path == self._executable and (code := self._load_file(process, mapping, [])):
+                found.add(code.runtime)
+        self.runtimes = frozenset(runtime.name for runtime in found if runtime)
+        self.layout, self._sites = layout, {}
+
+    def _load_file(self, process: str, mapping: Mapping, offsets: list[int]) -> FileCode | None:
+        if (file := mapping.file) is None:
+            return None
+        code = self._files.load(process, mapping, file, offsets, file.path == self._executable)
+        if code:
+            self._codes[file] = code
+        return code
+
+    def _by_mapping(self, addresses: list[int]) -> Iterator[tuple[Mapping, list[int]]]:
+        offsets: dict[Mapping, list[int]] = {}
+        for address in addresses:
+            if self.layout and (mapping := self.layout.find(address)):
+                offsets.setdefault(mapping, []).append(address - mapping.start + mapping.offset)
+        return iter(offsets.items())
+
+    def _look_up(self, address: int) -> Site | None:
+        if self.layout is None or (mapping := self.layout.find(address)) is None:
+            return None
+        start, _, offset, file = mapping
+        if file is None:
+            return UNKNOWN
+        offset += address - start
+        code = self._codes.get(file)
+        return code.site_at(offset) if code and code.has_scanned(offset) else None
+
+    def _best_site(self, address: int) -> Site:
+        if self.layout is None or not (mapping := self.layout.find(address)) or not mapping.file:
+            return UNKNOWN
+        code = self._codes.get(mapping.file)
+        if code is None:
+            return site_by_name(mapping.file.name)
+        return code.site_at(address - mapping.start + mapping.offset)

@@ -1,0 +1,111 @@
+"""Which file a process has mapped at each address of its code, and a safe way to open it."""
+
+import contextlib
+import os
+import re
+import stat
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+MAX_MAPS_BYTES = 8 << 20
+MAX_MAPPINGS = 2048  # executable ones
+
+_CODE_LINE = re.compile(
+    rb"([0-9a-f]{1,16})-([0-9a-f]{1,16}) ..x. ([0-9a-f]{1,15}) "
+    rb"([0-9a-f]{1,3}):([0-9a-f]{1,5}) (\d{1,20}) *(.*)"
+)
+_REPLACED = " (deleted)"
+# Mappings that have a path, but hold what the process wrote there.
+_MEMORY = ("/memfd:", "/dev/zero", "/SYSV", "/anon_hugepage")
+
+
+class MappedFile(NamedTuple):
+    device: int
+    inode: int
+    path: str  # as the kernel shows it
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.path.removesuffix(_REPLACED))
+
+
+class Mapping(NamedTuple):
+    start: int
+    end: int
+    offset: int  # in the file
+    file: MappedFile | None  # None for generated code
+
+
+class Layout:
+    """The executable mappings of one process. Lines that make no sense are skipped."""
+
+    def __init__(self, maps: bytes) -> None:
+        self._starts, self._ends, self._offsets = array("Q"), array("Q"), array("Q")
+        self._files: list[MappedFile | None] = []
+        for line in maps.split(b"\n"):
+            if len(self._files) < MAX_MAPPINGS and (match := _CODE_LINE.match(line)):
+                self._starts.append(int(match[1], 16))
+                self._ends.append(int(match[2], 16))
+                self._offsets.append(int(match[3], 16))
+                self._files.append(_mapped_file(*match.group(4, 5, 6, 7)))
+
+    def __iter__(self) -> Iterator[Mapping]:
+        return map(Mapping, self._starts, self._ends, self._offsets, self._files)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def find(self, address: int) -> Mapping | None:
+        i = bisect_right(self._starts, address) - 1
+        if i < 0 or address >= self._ends[i]:
+            return None
+        return Mapping(self._starts[i], self._ends[i], self._offsets[i], self._files[i])
+
+
+@lru_cache(maxsize=1024)  # so that a hundred ranks share one record of each library
+def _mapped_file(major: bytes, minor: bytes, inode: bytes, path: bytes) -> MappedFile | None:
+    text = os.fsdecode(path)
+    if not text.startswith("/") or text.startswith(_MEMORY):
+        return None
+    return MappedFile(os.makedev(int(major, 16), int(minor, 16)), int(inode), text)
+
+
+@contextlib.contextmanager
+def open_mapped(process: str, mapping: Mapping, file: MappedFile) -> Iterator[int | None]:
+    """A descriptor of that very file, or None. `process` is a directory in procfs."""
+    routes = (
+        # Reaches replaced files too, but needs CAP_CHECKPOINT_RESTORE.
+        f"{process}/map_files/{mapping.start:x}-{mapping.end:x}",
+        f"{process}/root{file.path}",
+        f"{process}/exe",
+        file.path,  # for a process in a chroot, the kernel shows the path from our own root
+    )
+    descriptor = next((d for r in routes if (d := _open_if_same(r, file)) is not None), None)
+    try:
+        yield descriptor
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
+
+
+def _open_if_same(route: str, file: MappedFile) -> int | None:
+    """The path is its owner's to change, so look at what it names before opening that."""
+    try:
+        handle = os.open(route, os.O_PATH)
+    except (OSError, ValueError):
+        return None
+    try:
+        found, link = os.fstat(handle), f"/proc/self/fd/{handle}"
+        if not stat.S_ISREG(found.st_mode) or found.st_ino != file.inode:
+            return None
+        # On overlayfs and btrfs, maps and stat give different devices for one file.
+        if found.st_dev != file.device and os.readlink(link) != file.path:
+            return None
+        return os.open(link, os.O_RDONLY | os.O_NONBLOCK)  # a lease must not hold us
+    except OSError:
+        return None
+    finally:
+        os.close(handle)

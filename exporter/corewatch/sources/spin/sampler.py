@@ -1,0 +1,171 @@
+"""The spin collector: each sweep, what the busy threads were doing since the one before."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from corewatch.model.processes import BusyThread, ProcessReading
+from corewatch.model.snapshot import Visibility
+from corewatch.model.spin import ProcessSpin, SpinReading
+from corewatch.sources.host import HostPaths
+from corewatch.sources.offload import Offload
+from corewatch.sources.spin.access import find_access
+from corewatch.sources.spin.image import Files, Image
+from corewatch.sources.spin.loader import Loader
+from corewatch.sources.spin.owner import Owner
+from corewatch.sources.spin.probes import Events, Probe
+
+IDLE_SECONDS = 330.0  # without a sweep, after which sampling stops; Prometheus allows 5 minutes
+THREAD_MEMORY_SECONDS = 5.0  # how long a thread that is no longer busy keeps its estimate
+PROCESS_MEMORY_SECONDS = 120.0
+MAX_RESTING_PROCESSES = 512
+MAX_CACHED_ADDRESSES = 32_768  # over all processes
+PATIENCE_SECONDS = 3.0  # for a file to be read, after which its name has to do
+_BRIEF_SHARE = 0.02
+
+
+@dataclass(slots=True)
+class _Process:
+    image: Image
+    owner: Owner = field(default_factory=Owner)
+    probes: dict[int, Probe] = field(default_factory=dict)
+    busy_at: float = 0.0
+    tallied_at: float = 0.0
+    missing: list[int] = field(default_factory=list)  # sampled addresses not yet placed
+
+
+class SpinSampler:
+    """Without `sample` it only names runtimes. With `functions`, it names functions too."""
+
+    def __init__(
+        self, paths: HostPaths, offload: Offload, sample: bool, functions: bool = False
+    ) -> None:
+        self._procfs = paths.procfs
+        self._access = find_access(paths, sample)
+        self._events = Events(self._access.kernel)
+        self._files = Files(functions)
+        self._loader = Loader(offload)
+        self._processes: dict[tuple[int, int, int], _Process] = {}
+        self._read_at = time.monotonic()
+        self._lock = threading.Lock()
+        self._watchdog: threading.Timer | None = None
+
+    def visibility(self) -> Visibility:
+        return self._access.visibility
+
+    def read(self, processes: Sequence[ProcessReading]) -> SpinReading:
+        """Call once a sweep. A thread's first estimate comes a sweep after it is first busy."""
+        with self._lock:
+            now = time.monotonic()
+            interval, self._read_at = now - self._read_at, now
+            busy = [(r, self._track(r, now)) for r in processes if r.busy and not r.kernel_thread]
+            self._forget(now)
+            room = MAX_CACHED_ADDRESSES // max(len(busy), 1)
+            for reading, process in busy:
+                self._collect(reading, process, now, interval, room)
+            self._loader.run()
+            spins = {r.pid: self._conclude(r, p, now) for r, p in busy if p.image.layout}
+            probes = [probe for _, p in busy if p.image.layout for probe in p.probes.values()]
+            self._events.assign([probe for probe in probes if probe.busy_at == now], now)
+            if probes and not self._watchdog:
+                self._watch(IDLE_SECONDS)
+            return SpinReading(spins)
+
+    def close(self) -> None:
+        """Stop sampling. A later `read` starts afresh."""
+        with self._lock:
+            self._stop()
+
+    def _track(self, reading: ProcessReading, now: float) -> _Process:
+        key = reading.pid, reading.start_ticks, reading.image
+        if (process := self._processes.get(key)) is None:
+            image = Image(self._procfs, reading.pid, self._files)
+            process = self._processes[key] = _Process(image, tallied_at=now)
+        process.busy_at = now
+        return process
+
+    def _forget(self, now: float) -> None:
+        resting = [(p.busy_at, key) for key, p in self._processes.items() if p.busy_at < now]
+        for i, (busy_at, key) in enumerate(sorted(resting, reverse=True)):
+            if i >= MAX_RESTING_PROCESSES or now - busy_at > PROCESS_MEMORY_SECONDS:
+                self._drop(self._processes.pop(key))
+            else:
+                self._processes[key].image.forget_addresses()
+                self._forget_threads(self._processes[key], now)
+
+    def _forget_threads(self, process: _Process, now: float) -> None:
+        for probe in list(process.probes.values()):
+            if now - probe.busy_at > THREAD_MEMORY_SECONDS:
+                self._events.release(process.probes.pop(probe.tid))
+
+    def _drop(self, process: _Process) -> None:
+        self._loader.cancel(process.image)
+        for probe in process.probes.values():
+            self._events.release(probe)
+
+    def _collect(
+        self, reading: ProcessReading, process: _Process, now: float, interval: float, room: int
+    ) -> None:
+        addresses: list[int] = []
+        for thread in reading.busy if self._access.sample else ():
+            if _wakes_briefly(thread, interval):
+                continue
+            if (probe := process.probes.get(thread.tid)) is None:
+                probe = process.probes[thread.tid] = Probe(thread.tid)
+            probe.collect(thread, now)
+            addresses += probe.pending.user
+            addresses += probe.pending.kernel
+        self._forget_threads(process, now)
+        process.missing = process.image.learn(addresses, room)
+        if process.missing or process.image.is_due(now):
+            self._loader.request(process.image, process.missing, reading.busy[0].tid)
+
+    def _conclude(self, reading: ProcessReading, process: _Process, now: float) -> ProcessSpin:
+        image = process.image
+        loading = bool(process.missing) and self._loader.is_loading(image)
+        if not loading or now - process.tallied_at > PATIENCE_SECONDS:
+            process.tallied_at = now
+            for probe in process.probes.values():
+                probe.tally(image, now, self._events.kernel)
+        estimates = {
+            tid: probe.estimate
+            for tid, probe in process.probes.items()
+            if probe.estimate and probe.busy_at == now
+        }
+        seen = {tid: estimate.runtimes for tid, estimate in estimates.items()}
+        return ProcessSpin(
+            {tid: e.spin_ratio for tid, e in estimates.items() if e.spin_ratio is not None},
+            process.owner.update(now, image.runtimes, seen, len(reading.busy) > 1),
+            {tid: estimate.code for tid, estimate in estimates.items()},
+            image.runtimes,
+        )
+
+    def _watch(self, seconds: float) -> None:
+        self._watchdog = threading.Timer(seconds, self._stop_if_idle)
+        self._watchdog.daemon = True
+        self._watchdog.start()
+
+    def _stop_if_idle(self) -> None:
+        with self._lock:
+            if self._watchdog is not threading.current_thread():
+                return  # closed meanwhile
+            if (left := self._read_at + IDLE_SECONDS - time.monotonic()) > 0:
+                self._watch(left)
+            else:
+                self._stop()
+
+    def _stop(self) -> None:
+        if self._watchdog:
+            self._watchdog.cancel()
+            self._watchdog = None
+        while self._processes:
+            self._drop(self._processes.popitem()[1])
+
+
+def _wakes_briefly(thread: BusyThread, interval: float) -> bool:
+    """Such as a timer thread that counts as busy only because it queues."""
+    return (
+        thread.run_seconds < _BRIEF_SHARE * interval
+        and thread.voluntary_switches > thread.involuntary_switches
+    )
