@@ -100,9 +100,10 @@ class GpuLedger:
         # One holder answers for the idle time, so that a shared GPU is not counted twice.
         main = max(sorted(allocated or opened), key=lambda name: memory[name] or 0, default=None)
         for name, own in members.items():
-            share = None if gpu.utilization is None else _sum(u.utilization for u in own)
+            known = gpu.utilization is not None and gpu.lists_processes
+            share = _sum(u.utilization for u in own) if known else None
             idle = None if gpu.utilization is None or name != main else 1 - gpu.utilization
-            used = memory[name]
+            used = memory[name] if gpu.lists_processes else None
             yield GpuHolding(
                 name,
                 gpu.uuid,
@@ -110,7 +111,7 @@ class GpuLedger:
                 utilization=share,
                 busy_seconds=self._add(name, gpu, "busy", share, seconds),
                 idle_seconds=self._add(name, gpu, "idle", idle, seconds),
-                memory_bytes=int(used) if used is not None and gpu.up else None,
+                memory_bytes=None if used is None else int(used),
             )
 
     def _add(

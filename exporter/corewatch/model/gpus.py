@@ -38,6 +38,7 @@ class Gpu:
     mig_enabled: bool = False
     instances: tuple[MigInstance, ...] = ()
     processes: tuple[GpuProcess, ...] = ()  # those of its instances too
+    lists_processes: bool = True  # False where the driver would not say
     # Means since the reading before.
     utilization: float | None = None
     power_watts: float | None = None

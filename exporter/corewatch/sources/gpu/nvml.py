@@ -59,6 +59,7 @@ def read_gpu(uuid: str, index: int, handle: Handle, mean: Activity, since: dict[
     slices = list(_mig_handles(handle)) if mig_enabled else []
     used, total = _memory(handle)
     shares = None if mig_enabled else _process_shares(uuid, handle, since)
+    processes = _processes(slices or [handle], shares)
     return Gpu(
         uuid,
         index,
@@ -76,7 +77,8 @@ def read_gpu(uuid: str, index: int, handle: Handle, mean: Activity, since: dict[
             for part in slices
             if (name := _get("UUID", part))
         ),
-        processes=_processes(slices or [handle], shares),
+        processes=processes or (),
+        lists_processes=processes is not None,
         utilization=None if mig_enabled else mean.get("utilization"),
         power_watts=mean.get("power"),
         clock_hertz={name: mean.get(name) for name in _CLOCKS},
@@ -136,20 +138,27 @@ def _process_shares(uuid: str, handle: Handle, since: dict[str, int]) -> dict[in
     return {pid: sum(values) / periods / 100 for pid, values in percents.items()} or None
 
 
-def _processes(handles: list[Handle], shares: dict[int, float] | None) -> tuple[GpuProcess, ...]:
+def _processes(
+    handles: list[Handle], shares: dict[int, float] | None
+) -> tuple[GpuProcess, ...] | None:
     memory: dict[int, int | None] = dict.fromkeys(shares or ())
     computing: set[int] = set()
+    listed = False
     for handle in handles:
         # A process that both computes and draws is in two lists, with the same memory.
         here: dict[int, int | None] = {}
         for kind, computes in _PROCESS_LISTS.items():
             call = f"{kind}RunningProcesses"
-            for entry in _first(handle, call, f"{call}_v2") or ():
+            entries = _first(handle, call, f"{call}_v2")
+            listed |= kind == "Compute" and entries is not None
+            for entry in entries or ():
                 here.setdefault(entry.pid, entry.usedGpuMemory)
                 if computes:
                     computing.add(entry.pid)
         for pid, used in here.items():
             memory[pid] = None if used is None else used + (memory.get(pid) or 0)
+    if not (listed or memory):
+        return None
     return tuple(
         GpuProcess(pid, pid in computing, used, None if shares is None else shares.get(pid, 0.0))
         for pid, used in memory.items()

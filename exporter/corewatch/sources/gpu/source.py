@@ -111,7 +111,9 @@ class GpuSource:
         self._unanswered_since = None
         self._answering = {gpu.uuid: gpu for gpu in answer.gpus}
         for gpu in answer.gpus:
-            self._known[gpu.uuid] = Gpu(gpu.uuid, gpu.index, gpu.name, up=False)
+            self._known[gpu.uuid] = Gpu(
+                gpu.uuid, gpu.index, gpu.name, up=False, lists_processes=False
+            )
         # One that was lost before we started has no UUID to be shown under.
         nameless = answer.silent - (len(self._known) - len(self._answering))
         self._report(f"{nameless} of the GPUs never answered" if nameless > 0 else "")

@@ -1,0 +1,183 @@
+/* A stand-in for libnvidia-ml.so.1. Every call reads its answer from the state file that
+ * STAND_IN_NVML names, as nvml.py writes it: one "DEVICE.KEY VALUE" a line. Device 0 is the
+ * driver itself, and a handle is a device's number. A missing key means "not supported". */
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum { SUCCESS = 0, NOT_SUPPORTED = 3, NOT_FOUND = 6, INSUFFICIENT_SIZE = 7, BAD_VERSION = 25 };
+enum { DRIVER = 0, LINE = 256, MIG_SLOTS = 7 };
+
+typedef uintptr_t device;
+typedef unsigned long long u64;
+typedef struct { unsigned gpu, memory; } rates;
+typedef struct { u64 total, free, used; } memory_v1;
+typedef struct { unsigned version; u64 total, reserved, free, used; } memory_v2;
+typedef struct { unsigned pid; u64 memory; unsigned gpu_instance, compute_instance; } process;
+typedef struct { unsigned pid; u64 time; unsigned sm, memory, encoder, decoder; } sample;
+
+/* Copies the value of the nth line with this key, and says whether there is one. */
+static int look_up(device d, const char *key, unsigned nth, char *value) {
+    char line[LINE], prefix[LINE];
+    int length = snprintf(prefix, sizeof prefix, "%lu.%s ", (unsigned long)d, key), found = 0;
+    FILE *state = fopen(getenv("STAND_IN_NVML"), "r");
+    while (state && !found && fgets(line, sizeof line, state))
+        if (strncmp(line, prefix, length) == 0 && nth-- == 0) {
+            line[strcspn(line, "\n")] = 0;
+            strcpy(value, line + length);
+            found = 1;
+        }
+    if (state) fclose(state);
+    return found;
+}
+
+static int fault(device d) {
+    char value[LINE];
+    if (look_up(DRIVER, "crash", 0, value)) raise(SIGKILL);
+    if (look_up(DRIVER, "hang", 0, value))
+        for (;;) pause();
+    if (look_up(DRIVER, "error", 0, value) || look_up(d, "error", 0, value)) return atoi(value);
+    return SUCCESS;
+}
+
+static int text(device d, const char *key, char *out, unsigned size) {
+    char value[LINE];
+    int error = fault(d);
+    if (error) return error;
+    if (!look_up(d, key, 0, value)) return NOT_SUPPORTED;
+    snprintf(out, size, "%s", value);
+    return SUCCESS;
+}
+
+static int wide(device d, const char *key, u64 *out) {
+    char value[LINE];
+    int error = text(d, key, value, sizeof value);
+    if (!error) *out = strtoull(value, NULL, 10);
+    return error;
+}
+
+static int number(device d, const char *key, unsigned *out) {
+    u64 value;
+    int error = wide(d, key, &value);
+    if (!error) *out = value;
+    return error;
+}
+
+static unsigned lines(device d, const char *key) {
+    char value[LINE];
+    unsigned count = 0;
+    while (look_up(d, key, count, value)) count++;
+    return count;
+}
+
+/* Lists are called twice: for the size, then to be filled. */
+static int processes(device d, const char *key, unsigned *count, process *out) {
+    char value[LINE];
+    int error = fault(d);
+    if (error) return error;
+    unsigned room = out ? *count : 0;
+    if ((*count = lines(d, key)) > room) return INSUFFICIENT_SIZE;
+    for (unsigned i = 0; i < *count && look_up(d, key, i, value); i++)
+        sscanf(value, "%u %llu", &out[i].pid, &out[i].memory);
+    return SUCCESS;
+}
+
+int nvmlInitWithFlags(unsigned flags) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s.starts", getenv("STAND_IN_NVML"));
+    FILE *starts = fopen(path, "a");
+    if (starts) {
+        fprintf(starts, "%d\n", getpid());
+        fclose(starts);
+    }
+    return fault(DRIVER);
+}
+
+int nvmlShutdown(void) { return SUCCESS; }
+
+int nvmlDeviceGetCount_v2(unsigned *count) {
+    unsigned milliseconds;
+    if (number(DRIVER, "delay", &milliseconds) == SUCCESS) usleep(milliseconds * 1000);
+    return number(DRIVER, "count", count);
+}
+
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, device *d) { return fault(*d = index + 1); }
+int nvmlDeviceGetUUID(device d, char *out, unsigned size) { return text(d, "uuid", out, size); }
+int nvmlDeviceGetName(device d, char *out, unsigned size) { return text(d, "name", out, size); }
+int nvmlDeviceGetMinorNumber(device d, unsigned *out) { return number(d, "minor", out); }
+int nvmlDeviceGetPowerUsage(device d, unsigned *out) { return number(d, "power", out); }
+int nvmlDeviceGetEnforcedPowerLimit(device d, unsigned *out) { return number(d, "limit", out); }
+int nvmlDeviceGetUtilizationRates(device d, rates *out) { return number(d, "percent", &out->gpu); }
+int nvmlDeviceGetCurrentClocksEventReasons(device d, u64 *out) { return wide(d, "reasons", out); }
+int nvmlDeviceGetCurrentClocksThrottleReasons(device d, u64 *out) { return wide(d, "reasons", out); }
+
+int nvmlDeviceGetTemperature(device d, unsigned sensor, unsigned *out) {
+    return number(d, "temperature", out);
+}
+
+int nvmlDeviceGetClockInfo(device d, unsigned clock, unsigned *out) {
+    return number(d, clock == 2 ? "memory_clock" : "clock", out);
+}
+
+int nvmlDeviceGetMaxClockInfo(device d, unsigned clock, unsigned *out) {
+    return number(d, clock == 2 ? "memory_clock" : "max_clock", out);
+}
+
+int nvmlDeviceGetMemoryInfo_v2(device d, memory_v2 *out) {
+    if (out->version != (2u << 24 | sizeof *out)) return BAD_VERSION;
+    wide(d, "reserved", &out->reserved);
+    wide(d, "used", &out->used);
+    return wide(d, "total", &out->total);
+}
+
+int nvmlDeviceGetMemoryInfo(device d, memory_v1 *out) {
+    u64 reserved = 0;
+    wide(d, "reserved", &reserved);
+    wide(d, "used", &out->used);
+    out->used += reserved;
+    return wide(d, "total", &out->total);
+}
+
+int nvmlDeviceGetMigMode(device d, unsigned *current, unsigned *pending) {
+    *pending = 0;
+    return number(d, "mig", current);
+}
+
+int nvmlDeviceGetMaxMigDeviceCount(device d, unsigned *count) {
+    *count = MIG_SLOTS;
+    return fault(d);
+}
+
+int nvmlDeviceGetMigDeviceHandleByIndex(device d, unsigned slot, device *out) {
+    *out = d * 100 + slot;
+    return lines(*out, "uuid") ? fault(d) : NOT_FOUND;
+}
+
+#define LIST(name, key) \
+    int name(device d, unsigned *count, process *out) { return processes(d, key, count, out); }
+LIST(nvmlDeviceGetComputeRunningProcesses_v3, "compute")
+LIST(nvmlDeviceGetComputeRunningProcesses_v2, "compute")
+LIST(nvmlDeviceGetGraphicsRunningProcesses_v3, "graphics")
+LIST(nvmlDeviceGetGraphicsRunningProcesses_v2, "graphics")
+LIST(nvmlDeviceGetMPSComputeRunningProcesses_v3, "mps")
+LIST(nvmlDeviceGetMPSComputeRunningProcesses_v2, "mps")
+
+int nvmlDeviceGetProcessUtilization(device d, sample *out, unsigned *count, u64 since) {
+    char value[LINE];
+    struct timeval now;
+    unsigned percent, room = out ? *count : 0;
+    int error = number(d, "percent", &percent);
+    if (error) return error;
+    if ((*count = lines(d, "sample")) == 0) return NOT_FOUND;
+    if (*count > room) return INSUFFICIENT_SIZE;
+    gettimeofday(&now, NULL);
+    for (unsigned i = 0; i < *count && look_up(d, "sample", i, value); i++) {
+        sscanf(value, "%u %u", &out[i].pid, &out[i].sm);
+        out[i].time = now.tv_sec * 1000000ULL + now.tv_usec;
+    }
+    return SUCCESS;
+}
