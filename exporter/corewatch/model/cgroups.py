@@ -1,6 +1,15 @@
 """Control groups, the same under v1, v2 and hybrid hosts."""
 
+import re
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
+
+# A Slurm job's directory: under v1, then v2. From 26.05 a SLUID stands in for `job_N`.
+SLURM_JOB_PATH = re.compile(
+    r"/(?:slurm(?:_[^/]+)?/uid_(?P<uid>[0-9]+)|(?:[^/]+_)?slurmstepd\.scope)"
+    r"/(?:job_(?P<number>[0-9]+)|(?P<sluid>s[0-9A-HJKMNP-TV-Z]{13}))(?=/|$)"
+)
 
 
 class Membership(NamedTuple):
@@ -12,11 +21,16 @@ class Membership(NamedTuple):
     memory: str | None = None
     others: tuple[str, ...] = ()  # hierarchies that only name things: systemd, freezer
 
+    def paths(self) -> list[str]:
+        """Each distinct path once."""
+        every = (self.cpu, self.cpuacct, self.cpuset, self.memory, *self.others)
+        return [path for path in dict.fromkeys(every) if path]
+
 
 class CgroupLimits(NamedTuple):
     """What binds a group's threads, from the tightest ancestor. None means no limit."""
 
-    cpus: frozenset[int] | None = None
+    cpus: frozenset[int] | None = None  # may be every CPU, where a group was given them all
     quota_cpus: float | None = None
     # The group that owns the quota, and its counters.
     quota_path: str | None = None
@@ -32,3 +46,19 @@ class CgroupUsage(NamedTuple):
     system_seconds: float = 0.0  # part of cpu_seconds
     memory_bytes: int | None = None  # without reclaimable cache
     memory_limit_bytes: int | None = None  # of the tightest ancestor
+
+
+class PodNames(NamedTuple):
+    """The names that the kubelet left in the node's log directories."""
+
+    pods: Mapping[str, str] = MappingProxyType({})  # NAMESPACE/POD by pod UID
+    containers: Mapping[str, str] = MappingProxyType({})  # NAMESPACE/POD/CONTAINER by short id
+
+
+def lineage(path: str) -> list[str]:
+    """A group and its ancestors, the root last."""
+    paths = []
+    while len(path) > 1:
+        paths.append(path)
+        path = path.rpartition("/")[0]
+    return [*paths, "/"]

@@ -1,0 +1,67 @@
+"""Lists Slurm's job directories, so that a job shows even where its processes do not."""
+
+from collections.abc import Iterator, Mapping
+
+from corewatch.model.cgroups import SLURM_JOB_PATH, Membership
+from corewatch.sources.cgroups.hierarchies import UNIFIED, Hierarchy, subdirectories
+from corewatch.sources.host import read_file
+
+_CONTROLLERS = ("cpu", "cpuacct", "cpuset", "memory")
+
+
+class JobLister:
+    def __init__(self, hierarchies: Mapping[str, Hierarchy]) -> None:
+        self._mounts = {
+            controller: hierarchies[controller].mount
+            for controller in (UNIFIED, "freezer", *_CONTROLLERS)
+            if controller in hierarchies
+        }
+        # For each v1 job, the group where a process was last found.
+        self._occupied: dict[str, str] = {}
+
+    def jobs(self) -> list[Membership]:
+        """Jobs that hold a process. Slurm may leave a finished job's directory behind."""
+        found: dict[str, dict[str, str]] = {}
+        for controller, mount in self._mounts.items():
+            for directory in _job_directories(mount, unified=controller == UNIFIED):
+                found.setdefault(directory.removeprefix(mount), {})[controller] = directory
+        self._occupied = {path: group for path, group in self._occupied.items() if path in found}
+        return [_group(*job) for job in found.items() if self._is_populated(*job)]
+
+    def _is_populated(self, path: str, places: Mapping[str, str]) -> bool:
+        if UNIFIED in places:
+            return b"populated 0" not in (read_file(f"{places[UNIFIED]}/cgroup.events") or b"")
+        if path in self._occupied and _holds_process(self._occupied[path]):
+            return True
+        pending = [*places.values()]
+        while pending:
+            group = pending.pop()
+            if _holds_process(group):
+                self._occupied[path] = group
+                return True
+            pending += subdirectories(group)
+        return False
+
+
+def _group(path: str, places: Mapping[str, str]) -> Membership:
+    cpu, cpuacct, cpuset, memory = (
+        path if UNIFIED in places or name in places else None for name in _CONTROLLERS
+    )
+    return Membership(cpu, cpuacct, cpuset, memory, others=(path,))
+
+
+def _holds_process(group: str) -> bool:
+    """An unreadable list is not an empty one."""
+    return read_file(f"{group}/cgroup.procs", limit=1) != b""
+
+
+def _job_directories(mount: str, unified: bool) -> Iterator[str]:
+    for top in subdirectories(mount):
+        if unified and top.endswith(".slice"):
+            parents = [scope for scope in subdirectories(top) if scope.endswith("slurmstepd.scope")]
+        elif not unified and top.startswith("/slurm", len(mount)):
+            parents = subdirectories(top)
+        else:
+            continue
+        for parent in parents:
+            yield from (d for d in subdirectories(parent) if SLURM_JOB_PATH.search(d, len(mount)))

@@ -1,0 +1,175 @@
+"""Reads where a process is, what binds it there, and what a group has used."""
+
+import functools
+import os
+import time
+from collections.abc import Iterator
+
+from corewatch.model.cgroups import CgroupLimits, CgroupUsage, Membership, lineage
+from corewatch.model.cpus import parse_cpu_list
+from corewatch.sources.cgroups.hierarchies import (
+    UNIFIED,
+    Hierarchy,
+    find_hierarchies,
+    parse_memberships,
+)
+from corewatch.sources.cgroups.jobs import JobLister
+from corewatch.sources.host import TICKS_PER_SECOND, HostPaths, read_file
+
+MAX_CACHED_MEMBERSHIPS = 2048
+# Siblings share their ancestors' limits. This is long enough for one sweep, too short for two.
+SHARED_READ_SECONDS = 0.2
+_UNLIMITED_BYTES = 1 << 62  # v1 writes "no limit" as a number near 2**63
+
+
+class CgroupReader:
+    def __init__(self, paths: HostPaths) -> None:
+        self._online_file = f"{paths.sysfs}/devices/system/cpu/online"
+        self._hierarchies = find_hierarchies(paths)
+        self._jobs = JobLister(self._hierarchies)
+        self._shared: dict[str, bytes | None] = {}
+        self._shared_until = 0.0
+        self.membership = functools.lru_cache(MAX_CACHED_MEMBERSHIPS)(self._membership)
+
+    def _membership(self, raw: bytes) -> Membership:
+        """Takes the content of /proc/PID/cgroup. v2 has the controllers that v1 has not."""
+        paths = {
+            name: self._hierarchies[name].host_path(path) if name in self._hierarchies else path
+            for name, path in parse_memberships(raw.decode(errors="replace")).items()
+        }
+        cpu, cpuacct, cpuset, memory = (
+            paths.get(name, paths.get(UNIFIED)) for name in ("cpu", "cpuacct", "cpuset", "memory")
+        )
+        names = (paths[name] for name in ("freezer", "systemd", UNIFIED) if name in paths)
+        others = (path for path in names if path not in ("/", cpu, cpuacct, cpuset, memory))
+        return Membership(cpu, cpuacct, cpuset, memory, tuple(dict.fromkeys(others)))
+
+    def job_groups(self) -> list[Membership]:
+        return self._jobs.jobs()
+
+    def limits(self, membership: Membership) -> CgroupLimits:
+        cpus = self._cpuset(membership.cpuset) if membership.cpuset else None
+        if not membership.cpu:
+            return CgroupLimits(cpus)
+        hierarchy = self._hierarchy("cpu", membership.cpu)
+        # Of equal quotas the outermost runs out first, since it also pays for the siblings.
+        quotas = reversed([*self._quotas(hierarchy, membership.cpu)])
+        quota, path = min(quotas, key=lambda found: found[0], default=(None, None))
+        if path is None:
+            return CgroupLimits(cpus)
+        stat = _read(hierarchy, path, "cpu.stat")
+        throttled = (_field(stat, b"throttled_usec") or 0) / 1e6
+        throttled += (_field(stat, b"throttled_time") or 0) / 1e9
+        periods = _field(stat, b"nr_periods") or 0
+        return CgroupLimits(
+            cpus, quota, path, throttled, periods, _field(stat, b"nr_throttled") or 0
+        )
+
+    def usage(self, group: Membership) -> CgroupUsage:
+        cpu = self._cpu_seconds(group.cpuacct) if group.cpuacct else (None, 0.0)
+        memory = self._memory_bytes(group.memory) if group.memory else (None, None)
+        return CgroupUsage(*cpu, *memory)
+
+    def _cpuset(self, path: str) -> frozenset[int] | None:
+        hierarchy = self._hierarchy("cpuset", path)
+        if hierarchy.unified:
+            # The file is missing below the last group that enables the controller.
+            lists = self._inherited(hierarchy, path, "cpuset.cpus.effective")
+            cpus = next(filter(None, (_cpus(content) for _, content in lists)), None)
+        else:
+            cpus = _cpus(_read(hierarchy, path, "cpuset.effective_cpus"))
+            cpus = cpus or _cpus(_read(hierarchy, path, "cpuset.cpus"))
+        if not cpus or cpus != _cpus(self._read_shared(self._online_file)):
+            return cpus or None
+        # It has every CPU: by default, or because a job was given the whole node.
+        if not hierarchy.unified:
+            return cpus if path != "/" else None
+        given = any(_cpus(text) for _, text in self._inherited(hierarchy, path, "cpuset.cpus"))
+        return cpus if given else None
+
+    def _quotas(self, hierarchy: Hierarchy, path: str) -> Iterator[tuple[float, str]]:
+        name = "cpu.max" if hierarchy.unified else "cpu.cfs_quota_us"
+        for owner, content in self._inherited(hierarchy, path, name):
+            allowed, _, period = content.partition(b" ")
+            if quota := _number(allowed):
+                length = _number(period or _read(hierarchy, owner, "cpu.cfs_period_us"))
+                if length:
+                    yield quota / length, owner
+
+    def _cpu_seconds(self, path: str) -> tuple[float | None, float]:
+        """All CPU time, and the system time within it."""
+        hierarchy = self._hierarchy("cpuacct", path)
+        if hierarchy.unified:
+            stat = _read(hierarchy, path, "cpu.stat")
+            total, user = _field(stat, b"usage_usec"), _field(stat, b"user_usec")
+            if total is None or user is None:
+                return None, 0.0
+            return total / 1e6, max(total - user, 0) / 1e6
+        total = _number(_read(hierarchy, path, "cpuacct.usage"))
+        if total is None:
+            return None, 0.0
+        ticks = _field(_read(hierarchy, path, "cpuacct.stat"), b"system") or 0
+        return total / 1e9, min(ticks / TICKS_PER_SECOND, total / 1e9)
+
+    def _memory_bytes(self, path: str) -> tuple[int | None, int | None]:
+        """What is in use, and the limit."""
+        hierarchy = self._hierarchy("memory", path)
+        used_file, limit_file, cache_field = (
+            ("memory.current", "memory.max", b"inactive_file")
+            if hierarchy.unified
+            else ("memory.usage_in_bytes", "memory.limit_in_bytes", b"total_inactive_file")
+        )
+        limits = (_number(text) for _, text in self._inherited(hierarchy, path, limit_file))
+        limit = min((n for n in limits if n and n < _UNLIMITED_BYTES), default=None)
+        used = _number(_read(hierarchy, path, used_file))
+        cache = _field(_read(hierarchy, path, "memory.stat"), cache_field)
+        return (None if used is None or cache is None else max(used - cache, 0)), limit
+
+    def _hierarchy(self, controller: str, path: str) -> Hierarchy:
+        """The controller's v1 hierarchy if the group is there, or else v2."""
+        legacy = self._hierarchies.get(controller)
+        if legacy and os.path.isdir(legacy.directory(path) or ""):
+            return legacy
+        return self._hierarchies[UNIFIED]
+
+    def _inherited(self, hierarchy: Hierarchy, path: str, name: str) -> Iterator[tuple[str, bytes]]:
+        """A file of the group and of each ancestor that has it, with the owner's path."""
+        for owner in lineage(path):
+            directory = hierarchy.directory(owner)
+            if directory is None:
+                return
+            read = read_file if owner == path else self._read_shared
+            if content := read(f"{directory}/{name}"):
+                yield owner, content
+
+    def _read_shared(self, file: str) -> bytes | None:
+        if (now := time.monotonic()) > self._shared_until:
+            self._shared, self._shared_until = {}, now + SHARED_READ_SECONDS
+        if file not in self._shared:
+            self._shared[file] = read_file(file)
+        return self._shared[file]
+
+
+def _read(hierarchy: Hierarchy, path: str, name: str) -> bytes:
+    directory = hierarchy.directory(path)
+    return (read_file(f"{directory}/{name}") or b"") if directory else b""
+
+
+def _number(text: bytes) -> int | None:
+    """None for `max`, -1 and anything malformed."""
+    text = text.strip()
+    return int(text) if text.isdigit() and len(text) <= 20 else None
+
+
+def _field(content: bytes, name: bytes) -> int | None:
+    """The number on the line `NAME NUMBER`."""
+    _, _, rest = (b"\n" + content).partition(b"\n" + name + b" ")
+    return _number(rest.partition(b"\n")[0])
+
+
+@functools.lru_cache(256)
+def _cpus(content: bytes | None) -> frozenset[int]:
+    try:
+        return parse_cpu_list((content or b"").decode())
+    except ValueError:
+        return frozenset()

@@ -1,0 +1,111 @@
+"""Puts every process in exactly one workload."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from corewatch.model.cgroups import Membership, PodNames
+from corewatch.model.config import Config
+from corewatch.model.processes import ProcessReading
+from corewatch.model.workloads import OTHER, Roster, Workload
+from corewatch.workloads import kubernetes, launches, sharing, slurm
+from corewatch.workloads.claim import Key
+from corewatch.workloads.identity import Identity
+from corewatch.workloads.placement import Place, Placement
+
+
+@dataclass(slots=True)
+class _Entry:
+    workload: Workload
+    identity: Identity
+    places: list[Place]
+
+
+class Assigner:
+    """A sweep in which nothing was born, died or moved classifies nothing."""
+
+    def __init__(self) -> None:
+        self._placement = Placement()
+        self._config = Config()
+        self._pod_names = PodNames()
+        self._job_groups: Sequence[Membership] = ()
+        self._identities: dict[Key, Identity] = {}
+        self._entries: dict[str, _Entry] = {}
+
+    def assign(
+        self,
+        processes: Mapping[int, ProcessReading],
+        config: Config,
+        pod_names: PodNames,
+        job_groups: Sequence[Membership],
+    ) -> dict[str, Roster]:
+        """The rosters by workload name. A job whose processes are hidden has an empty one."""
+        touched = self._placement.update(processes, config, jobs_listed=bool(job_groups))
+        given = (config, pod_names, job_groups)
+        if touched or given != (self._config, self._pod_names, self._job_groups):
+            self._config, self._pod_names, self._job_groups = given
+            self._describe(self._regroup(touched))
+        return {name: self._roster(entry) for name, entry in self._entries.items()}
+
+    def _regroup(self, touched: set[Key]) -> dict[Key, list[Place]]:
+        listed = {claim.key: claim for claim in map(slurm.claim, self._job_groups) if claim}
+        members: dict[Key, list[Place]] = {key: [] for key in listed}
+        for place in self._placement.places.values():
+            members.setdefault(place.claim.key, []).append(place)
+        known, self._identities = self._identities, {}
+        for key, places in members.items():
+            identity = self._identities[key] = known.get(key) or Identity(*key)
+            if key in touched or not places:
+                claims = [place.claim for place in places] or [listed[key]]
+                identity.cgroup = sharing.common_group({claim.cgroup for claim in claims})
+                identity.learn(sorted((place.process for place in places), key=_birth))
+        return members
+
+    def _describe(self, members: Mapping[Key, list[Place]]) -> None:
+        groups = {key: who.cgroup for key, who in self._identities.items() if who.cgroup}
+        exclusive = sharing.exclusive_groups(groups, members)
+        split = sharing.split_jobs(self._placement.places.values())
+        self._entries = {}
+        for key, who in self._identities.items():
+            name = self._name(who)
+            if twin := self._entries.get(name):
+                # Such as a restarted container whose last run has not quite ended.
+                twin.workload = twin.workload._replace(cgroup=None)
+                twin.places += members[key]
+                continue
+            cgroup, request = (None, None) if key in split else (exclusive.get(key), who.request)
+            workload = Workload(name, who.manager, who.user, who.command, cgroup, request)
+            if who.manager == OTHER.manager:
+                workload = OTHER
+            elif self._config.hide_names:
+                request = request and request._replace(account="")
+                workload = workload._replace(user="", command="", request=request)
+            self._entries[name] = _Entry(workload, who, members[key])
+
+    def _name(self, who: Identity) -> str:
+        if who.manager == launches.MANAGER:
+            return f"{who.manager}/{'-' if self._config.hide_names else who.command}/{who.root_pid}"
+        if who.manager == kubernetes.MANAGER:
+            return f"{who.manager}/{kubernetes.readable_name(who.key, self._pod_names)}"
+        if who.manager == OTHER.manager:
+            return OTHER.name
+        # A number from a job's environment must not merge it with another job.
+        if who.job_number and (who.manager, who.job_number) not in self._identities:
+            name = f"{who.manager}/{who.job_number}"
+            if name not in self._entries:
+                return name
+        return f"{who.manager}/{who.key}"
+
+    def _roster(self, entry: _Entry) -> Roster:
+        processes = [place.process for place in entry.places]
+        busy = []
+        for process in processes:
+            if process.busy:
+                busy += [(process, thread) for thread in process.busy if not thread.background]
+                if entry.workload.command and entry.identity.consider(process):
+                    who = entry.identity
+                    entry.workload = entry.workload._replace(user=who.user, command=who.command)
+        return Roster(entry.workload, processes, busy)
+
+
+def _birth(process: ProcessReading) -> tuple[int, int]:
+    return process.start_ticks, process.pid

@@ -1,0 +1,151 @@
+"""Keeps each process's claim, and works it out again only when something changed."""
+
+import functools
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from corewatch.model.cgroups import Membership
+from corewatch.model.config import Config
+from corewatch.model.processes import ProcessReading
+from corewatch.workloads import containers, groups, kubernetes, launches, services, slurm
+from corewatch.workloads.claim import Claim, Key
+
+# The managers that a cgroup path can name. The first to claim a process has it.
+MANAGERS = (slurm.claim, kubernetes.claim, containers.claim, services.claim)
+KERNEL = Claim((launches.MANAGER, "2"))  # every kernel thread descends from kthreadd
+
+_FIELDS = ("start_ticks", "image", "parent", "session", "command", "user", "cgroups", "details")
+_facts = operator.itemgetter(*map(ProcessReading._fields.index, _FIELDS))
+
+
+@functools.lru_cache(2048)
+def cgroup_claim(membership: Membership) -> Claim | None:
+    return next(filter(None, (claim(membership) for claim in MANAGERS)), None)
+
+
+@dataclass(slots=True, eq=False)
+class Place:
+    """Where a process is."""
+
+    process: ProcessReading
+    facts: tuple[object, ...]
+    claim: Claim = KERNEL  # the one that won
+    managed: Claim | None = None
+    # Descendants inherit these four, and keep them as orphans.
+    launch: Claim = KERNEL
+    rule: Claim | None = None
+    job: Claim | None = None  # known from a title or an environment
+    under_salloc: bool = False
+    leader: int | None = None
+    orphan: bool = False
+    pending: bool = True
+
+
+class Placement:
+    def __init__(self) -> None:
+        self.places: dict[int, Place] = {}
+        self._config = Config()
+        self._jobs_have_cgroups = False
+
+    def update(
+        self, processes: Mapping[int, ProcessReading], config: Config, jobs_listed: bool
+    ) -> set[Key]:
+        """Follow the sweep, and return the workloads whose processes changed."""
+        places = self.places
+        everything = config != self._config or jobs_listed > self._jobs_have_cgroups
+        if config != self._config:
+            for stale in places.values():
+                stale.rule = None
+        self._config = config
+        self._jobs_have_cgroups |= jobs_listed
+        touched = {places.pop(pid).claim.key for pid in places.keys() - processes.keys()}
+        changed = []
+        for pid, process in processes.items():
+            place = places.get(pid)
+            if place is not None and place.process is process and not everything:
+                continue
+            facts = _facts(process)
+            if place is None or place.facts != facts or everything:
+                if place is not None:
+                    touched.add(place.claim.key)
+                changed.append(self._reopen(place, process, facts))
+            else:
+                place.process = process
+        if changed:
+            for place in self._with_descendants(changed, touched):
+                self._settle(place, processes)
+                touched.add(place.claim.key)
+        return touched
+
+    def _reopen(
+        self, place: Place | None, process: ProcessReading, facts: tuple[object, ...]
+    ) -> Place:
+        if place is None or place.process.start_ticks != process.start_ticks:
+            place = self.places[process.pid] = Place(process, facts)
+            return place
+        before = place.process
+        if process.session != before.session:
+            place.orphan = False
+        elif place.leader is not None and (
+            process.parent != before.parent or place.leader not in self.places
+        ):
+            place.orphan = True
+        place.process, place.facts, place.pending = process, facts, True
+        return place
+
+    def _with_descendants(self, changed: list[Place], touched: set[Key]) -> list[Place]:
+        children: dict[int, list[Place]] = {}
+        for place in self.places.values():
+            if not place.pending:
+                children.setdefault(place.leader or place.process.parent, []).append(place)
+        for place in changed:  # grows as it goes
+            for child in children.pop(place.process.pid, ()):
+                touched.add(child.claim.key)
+                child.pending = True
+                changed.append(child)
+        return changed
+
+    def _settle(self, place: Place, processes: Mapping[int, ProcessReading]) -> None:
+        """Ancestors first, without recursion: a chain of processes may be thousands long."""
+        chain = []
+        while place.pending:
+            place.pending = False
+            if not place.orphan:
+                leader = launches.leader(place.process, processes)
+                place.leader = leader.pid if leader else None
+            chain.append(place)
+            above = self.places.get(place.leader or place.process.parent)
+            place = above or place
+        for link in reversed(chain):
+            self._classify(link)
+
+    def _classify(self, place: Place) -> None:
+        process = place.process
+        rule = groups.claim(process, self._config)
+        if place.orphan:
+            place.rule = rule or place.rule
+        elif place.leader is None:
+            own = Claim((launches.MANAGER, f"{process.pid}@{process.start_ticks}"))
+            place.launch, place.rule = KERNEL if process.kernel_thread else own, rule
+        else:
+            leader = self.places[place.leader]
+            place.launch, place.rule = leader.launch, rule or leader.rule
+        self._find_job(place)
+        place.managed = cgroup_claim(process.cgroups)
+        if place.job and not slurm.claim(process.cgroups):
+            place.managed = place.job
+        place.claim = place.rule or place.managed or place.launch
+
+    def _find_job(self, place: Place) -> None:
+        """Anyone can set SLURM_JOB_ID, so it counts only where no job has had a cgroup."""
+        if self._jobs_have_cgroups:
+            place.job = None
+            return
+        parent = self.places.get(place.process.parent)
+        # salloc sets the variable on the login node, where the job does not run.
+        if parent and (parent.under_salloc or parent.process.command == "salloc"):
+            place.under_salloc = True
+        if not place.under_salloc:
+            inherited = (parent and parent.job) or (place.job if place.orphan else None)
+            place.job = inherited or slurm.claim_without_cgroup(place.process)
