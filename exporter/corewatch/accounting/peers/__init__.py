@@ -1,0 +1,1 @@
+"""Finds the peers in each workload, and who holds up the rest."""

@@ -1,0 +1,127 @@
+"""What threads or processes did in the last few seconds, and whether they ever did real work."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from corewatch.model.processes import BusyThread
+from corewatch.model.spin import ProcessSpin
+
+WINDOW_SECONDS = 3.0
+REAL_WORK_SECONDS = 1.5  # a Julia worker that is handed nothing takes up to 0.9 s to find out
+# Shares of the time spent running or queued.
+FLAT_OUT = 0.75
+WORKING = 0.5
+IDLE = 0.05
+STOPPED = 0.002
+CHORES_OF_A_HELPER = 3
+
+
+class Effort(NamedTuple):
+    """Seconds in one interval, or seconds a second over a window."""
+
+    run: float = 0.0
+    queue: float = 0.0
+    sampled: float = 0.0  # the part of run for which spin is known
+    spin: float = 0.0
+    wakes: float = 0.0
+
+    @property
+    def demand(self) -> float:
+        return self.run + self.queue
+
+    @property
+    def spin_ratio(self) -> float | None:
+        return self.spin / self.sampled if self.sampled else None
+
+    @property
+    def useful(self) -> float:
+        return self.run * (1 - (self.spin_ratio or 0.0))
+
+
+def effort_of(thread: BusyThread, spin: ProcessSpin | None) -> Effort:
+    ratio = spin.spin_ratios.get(thread.tid) if spin else None
+    run = thread.run_seconds
+    sampled, spun = (0.0, 0.0) if ratio is None else (run, run * ratio)
+    return Effort(run, thread.queue_seconds, sampled, spun, thread.voluntary_switches)
+
+
+def total(efforts: Iterable[Effort], per: float = 1.0) -> Effort:
+    return Effort(*[sum(column) / per for column in zip(*efforts, strict=True)])
+
+
+@dataclass(slots=True)
+class Tenure:
+    """The evidence that one thread or process is a worker and no helper."""
+
+    lifetime: float  # CPU seconds
+    presumed: float  # work that was not watched closely, as before an exporter restart
+    witnessed: float = 0.0  # work done most of the time, beside another
+    chores: int = 0  # intervals with a little work, since it last worked hard
+    stopped: bool = False
+
+    @property
+    def proven(self) -> bool:
+        return self.witnessed >= REAL_WORK_SECONDS
+
+    @property
+    def did_real_work(self) -> bool:
+        return self.presumed + self.witnessed >= REAL_WORK_SECONDS
+
+    def record(self, effort: Effort, interval: float, in_company: bool) -> None:
+        if effort.demand >= WORKING * interval:
+            self.chores = 0
+            self.witnessed += effort.run if in_company else 0.0
+        elif effort.demand > STOPPED * interval:
+            burst = effort.run >= REAL_WORK_SECONDS  # real work between two distant scrapes
+            self.chores = 1 if burst and self.stopped else self.chores + 1
+            self.presumed += effort.run if burst else 0.0
+            # A reader, a writer or a lightly loaded server gathers its CPU time in crumbs.
+            if self.chores >= CHORES_OF_A_HELPER:
+                self.presumed = 0.0
+        self.stopped = effort.demand <= STOPPED * interval
+
+
+class History:
+    """Of the threads of one process, or the processes of one launch, by id."""
+
+    def __init__(self) -> None:
+        self.tenures: dict[int, Tenure] = {}
+        self._frames: deque[tuple[float, Mapping[int, Effort]]] = deque()
+
+    def add(
+        self, interval: float, lifetimes: Mapping[int, float], efforts: Mapping[int, Effort]
+    ) -> dict[int, Effort]:
+        """Record an interval, and give everyone's rates over the window that it ends."""
+        in_company = sum(effort.demand >= WORKING * interval for effort in efforts.values()) > 1
+        frame, tenures, nothing = {}, {}, Effort()
+        for key, lifetime in lifetimes.items():
+            effort = efforts.get(key, nothing)
+            if (tenure := self.tenures.get(key)) is None:
+                tenure = Tenure(lifetime, presumed=lifetime)
+            else:
+                if not effort.run and self._frames and lifetime > tenure.lifetime:
+                    effort = effort._replace(run=lifetime - tenure.lifetime)
+                tenure.record(effort, interval, in_company)
+                tenure.lifetime = lifetime
+            frame[key], tenures[key] = effort, tenure
+        self.tenures = tenures
+        self._frames.append((interval, frame))
+        return self._rates()
+
+    def pause(self) -> None:
+        """Nobody is busy. Who did real work is kept; the window starts anew."""
+        self._frames.clear()
+
+    def _rates(self) -> dict[int, Effort]:
+        frames = self._frames
+        # A little slack, or jitter would decide whether three scrapes a second apart suffice.
+        while sum(seconds for seconds, _ in frames) - frames[0][0] >= 0.9 * WINDOW_SECONDS:
+            frames.popleft()
+        rates = {}
+        for key in self.tenures:
+            # One that is new is judged over its own life.
+            lived = [(seconds, frame[key]) for seconds, frame in frames if key in frame]
+            rates[key] = total((e for _, e in lived), per=sum(seconds for seconds, _ in lived))
+        return rates

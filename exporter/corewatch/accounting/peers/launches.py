@@ -1,0 +1,127 @@
+"""Finds the ranks of each launcher and the workers of each parent among a workload's processes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from corewatch.accounting.peers.balance import Bond
+from corewatch.accounting.peers.roles import stem
+from corewatch.model.processes import ProcessReading
+
+# Children inherit these, so the innermost launcher comes first.
+_RANK_VARIABLES = (
+    ("torchrun", "RANK"),
+    ("openmpi", "OMPI_COMM_WORLD_RANK"),
+    ("mpich", "PMI_RANK"),
+    ("openmpi", "PMIX_RANK"),
+    ("srun", "SLURM_PROCID"),
+)
+_LAUNCHER_COMMANDS = {
+    **dict.fromkeys(("mpirun", "orterun", "orted", "prterun", "prted"), "openmpi"),
+    **dict.fromkeys(("mpirun.openmpi", "mpiexec.openmpi", "mpiexec"), "openmpi"),
+    **dict.fromkeys(("hydra_pmi_proxy", "pmi_proxy"), "mpich"),
+    **dict.fromkeys(("torchrun", "pt_elastic"), "torchrun"),
+}
+_BONDS = {"openmpi": Bond.MPI, "mpich": Bond.MPI, "torchrun": Bond.TEAM}
+# What these start are separate programs, however alike they look.
+_STARTS_PROGRAMS = re.compile(
+    r"(ba|da|z|k|c|tc|fi|a)?sh|busybox|g?make|ninja|cargo|xargs|parallel|sshd.*|tmux.*|screen"
+)
+_MAX_DEPTH = 8  # of wrappers and helpers beneath a rank
+_COMPARED_ARGUMENTS = 8
+
+
+class Worker(NamedTuple):
+    rank: int | None
+    processes: list[ProcessReading]  # the one that was launched comes first
+
+
+class Launch(NamedTuple):
+    parent: int
+    program: str  # tells apart the pools of one parent
+    launcher: str
+    bond: Bond
+    workers: list[Worker]
+
+
+class _Rank(NamedTuple):
+    launcher: str
+    number: int | None
+    bond: Bond
+
+
+def find_launches(processes: Sequence[ProcessReading]) -> list[Launch]:
+    by_pid = {process.pid: process for process in processes}
+    ranks = {p.pid: rank for p in processes if (rank := _rank(p, by_pid.get(p.parent)))}
+    families: dict[int, list[ProcessReading]] = defaultdict(list)
+    for pid in ranks:
+        if (root := _launched_ancestor(by_pid[pid], by_pid, ranks).pid) == pid:
+            families[root].insert(0, by_pid[pid])
+        else:
+            families[root].append(by_pid[pid])
+    launches: dict[int, Launch] = {}
+    for root, family in families.items():
+        rank, parent = ranks[root], by_pid[root].parent
+        launch = launches.setdefault(parent, Launch(parent, "", rank.launcher, rank.bond, []))
+        launch.workers.append(Worker(rank.number, family))
+    # A lone rank, such as a batch script, may have forked workers of its own.
+    teams = [launch for launch in launches.values() if len(launch.workers) > 1]
+    ranked = {p.pid for team in teams for worker in team.workers for p in worker.processes}
+    return [*launches.values(), *_forked([p for p in processes if p.pid not in ranked], by_pid)]
+
+
+def _rank(process: ProcessReading, parent: ProcessReading | None) -> _Rank | None:
+    environment = process.details.environment if process.details else None
+    if environment is None:
+        launcher = _LAUNCHER_COMMANDS.get(parent.command) if parent else None
+        if launcher is None or process.command in _LAUNCHER_COMMANDS:
+            return None
+        return _Rank(launcher, None, _BONDS[launcher])
+    for launcher, variable in _RANK_VARIABLES if environment else ():
+        number = environment.get(variable, "")
+        if not (number.isascii() and number.isdigit() and len(number) < 10):
+            continue
+        if launcher == "torchrun" and "TORCHELASTIC_RUN_ID" not in environment:
+            continue
+        if launcher == "srun" and "SLURM_STEP_ID" not in environment:
+            return None  # the batch script is given a rank too
+        bond = _BONDS.get(launcher, Bond.UNKNOWN)
+        by_srun = variable.startswith("PMI") and parent and parent.command == "slurmstepd"
+        return _Rank("srun" if by_srun else launcher, int(number), bond)
+    return None
+
+
+def _launched_ancestor(
+    process: ProcessReading, by_pid: Mapping[int, ProcessReading], ranks: Mapping[int, _Rank]
+) -> ProcessReading:
+    """The highest process that has the same rank: a wrapper script, or a loader's trainer."""
+    rank = ranks[process.pid]
+    for _ in range(_MAX_DEPTH):
+        above = ranks.get(process.parent)
+        if above is None or rank.number is None or above[1:] != rank[1:]:
+            break
+        process = by_pid[process.parent]
+    return process
+
+
+def _forked(
+    processes: Sequence[ProcessReading], by_pid: Mapping[int, ProcessReading]
+) -> list[Launch]:
+    """Siblings that run one command line, give or take its numbers."""
+    siblings = defaultdict(list)
+    for process in processes:
+        siblings[process.parent, process.command].append(process)
+    pools = defaultdict(list)
+    for (pid, command), namesakes in siblings.items():
+        parent = by_pid.get(pid)
+        if len(namesakes) < 2 or (parent and _STARTS_PROGRAMS.fullmatch(parent.command)):
+            continue
+        for process in namesakes:
+            arguments = process.details.arguments[:_COMPARED_ARGUMENTS] if process.details else ()
+            pools[pid, stem(" ".join((command, *arguments)))].append(Worker(None, [process]))
+    return [
+        Launch(parent, program, "fork", Bond.UNKNOWN, workers)
+        for (parent, program), workers in pools.items()
+        if len(workers) > 1
+    ]

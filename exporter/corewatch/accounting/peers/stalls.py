@@ -1,0 +1,61 @@
+"""Tells threads that sleep for each other from threads that sleep for want of work.
+
+Both wait on a futex, so the kernel's answer alone does not tell them apart.
+"""
+
+from collections.abc import Collection, Mapping
+from statistics import median
+from typing import NamedTuple
+
+from corewatch.accounting.peers.history import IDLE, Effort
+from corewatch.model.peers import ThreadFacts
+
+# When threads wait for each other, one of them always runs.
+ALWAYS_ONE = 0.85
+BOTTLENECK = 0.9
+# One thread's wakes can account for another's if there are this share as many.
+COMPARABLE = 0.25
+
+
+class Domains(NamedTuple):
+    active: int
+    stalled: float
+
+
+def pool_stall(
+    pool: Collection[int], rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]
+) -> float:
+    """The mean number of a pool's threads that sleep on a lock or a barrier."""
+    busy = {tid for tid in pool if rates[tid].demand >= IDLE}
+    if len(busy) < 2 or sum(rates[tid].run for tid in busy) < ALWAYS_ONE:
+        return 0.0
+    if any(rates[tid].demand >= BOTTLENECK or facts[tid].wait != "futex" for tid in busy):
+        return 0.0  # a pipeline behind its slowest stage, or threads that wait for the world
+    sleeps = median(rates[tid].wakes for tid in busy)
+    if any(rate.wakes >= COMPARABLE * sleeps for tid, rate in rates.items() if tid not in busy):
+        return 0.0  # that thread may be handing out the work
+    return sum(1 - rates[tid].demand for tid in busy)
+
+
+def ocaml_domains(rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]) -> Domains:
+    """Counts the domains that run or stall, and the mean number that a collection holds.
+
+    A domain that blocks by choice leaves collections to its backup thread, which then wakes for
+    each. A domain that waits in a collection wakes itself, and its backup sleeps on.
+    """
+    domains = [tid for tid, thread in facts.items() if not thread.signals_blocked]
+    sleepers = [tid for tid in domains if rates[tid].demand < BOTTLENECK]
+    waking = [tid for tid in sleepers if rates[tid].wakes and facts[tid].wait == "futex"]
+    waking.sort(key=lambda tid: rates[tid].demand, reverse=True)
+    pauses = max((rates[tid].wakes for tid in waking), default=0.0)
+    blocked = sum(
+        thread.signals_blocked and rates[tid].wakes > COMPARABLE * pauses
+        for tid, thread in facts.items()
+    )
+    stalled = waking[: max(0, len(sleepers) - blocked)]
+    if sum(rates[tid].demand for tid in domains) < ALWAYS_ONE:
+        stalled = []
+    return Domains(
+        active=sum(tid in stalled or rates[tid].demand >= IDLE for tid in domains),
+        stalled=sum(1 - rates[tid].demand for tid in stalled),
+    )

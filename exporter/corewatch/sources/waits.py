@@ -1,0 +1,155 @@
+"""Who the threads of a busy process are, and where sleeping threads and processes wait."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from corewatch.model.peers import ThreadFacts, Wait, WaitReading, has_backup_threads
+from corewatch.model.processes import ProcessReading
+from corewatch.model.workloads import Roster
+from corewatch.sources.host import TICKS_PER_SECOND, HostPaths, read_file
+
+MAX_READS = 512  # files in one sweep; the next sweep begins with those that were left out
+CANDIDATE_SECONDS = 0.5  # of lifetime CPU, below which nothing can be a peer yet
+_CATCHABLE_SIGNALS = 0x7FFBFEFF  # stat shows the first 31; KILL and STOP cannot be blocked
+
+# Parts of kernel function names, which vary with version and inlining. The first match counts.
+_WAITS: tuple[tuple[Wait, tuple[bytes, ...]], ...] = (
+    ("futex", (b"futex",)),
+    ("requests", (b"ep_poll", b"epoll", b"accept", b"cqring")),
+    ("io", (b"poll", b"select", b"pipe", b"sk_wait", b"unix_", b"wait_woken", b"packets")),
+    ("timer", (b"nanosleep",)),
+    ("disk", (b"io_schedule", b"folio", b"page", b"blk", b"bio", b"jbd2", b"rpc_", b"commit")),
+)
+
+
+def classify_wait(wchan: bytes | None) -> Wait | None:
+    """None for a thread that runs, and where the kernel will not say."""
+    if not wchan or wchan == b"0":
+        return None
+    return next((wait for wait, parts in _WAITS if any(part in wchan for part in parts)), "other")
+
+
+def parse_identity(stat: bytes | None) -> ThreadFacts | None:
+    head, _, tail = (stat or b"").rpartition(b")")
+    fields = tail.split()
+    try:
+        return ThreadFacts(
+            name=head.partition(b"(")[2].decode(errors="replace"),
+            signals_blocked=int(fields[29]) & _CATCHABLE_SIGNALS == _CATCHABLE_SIGNALS,
+            started=int(fields[19]) / TICKS_PER_SECOND,
+        )
+    except (IndexError, ValueError):
+        return None
+
+
+@dataclass(slots=True)
+class _Known:
+    """One process image. The two maps hold each thread's run time when it was last read."""
+
+    facts: dict[int, ThreadFacts] = field(default_factory=dict)
+    identified_at: dict[int, float] = field(default_factory=dict)
+    watched_at: dict[int, float] = field(default_factory=dict)
+    sweep: int = 0  # the last in which all of it was read
+
+
+class WaitReader:
+    def __init__(self, paths: HostPaths) -> None:
+        self._procfs = paths.procfs
+        self._known: dict[tuple[int, int, int], _Known] = {}
+        self._sweep = 0
+        self._reads_left = 0
+
+    def read(self, rosters: Sequence[Roster]) -> WaitReading:
+        active = [roster for roster in rosters if roster.busy]
+        self._sweep += 1
+        self._reads_left = MAX_READS // 4
+        sleepers = {
+            process.pid: wait
+            for roster in active
+            for process in _siblings_that_sleep(roster)
+            if (wait := classify_wait(self._read(process.pid, process.pid, "wchan")))
+        }
+        self._reads_left += MAX_READS - MAX_READS // 4
+        threaded = {
+            (p.pid, p.start_ticks, p.image): p
+            for roster in active
+            for p in roster.processes
+            if len(p.thread_run_seconds) > 1
+        }
+        self._known = {key: self._known.get(key) or _Known() for key in threaded}
+        threads = {}
+        for key, known in sorted(self._known.items(), key=lambda item: item[1].sweep):
+            if self._refresh(threaded[key], known):
+                threads[key[0]] = dict(known.facts)
+        return WaitReading(self._uptime() if threads else 0.0, threads, sleepers)
+
+    def _refresh(self, process: ProcessReading, known: _Known) -> bool:
+        """Bring a process's facts up to date, and say whether it may hold a pool."""
+        lifetimes = process.thread_run_seconds
+        for tid in known.identified_at.keys() - lifetimes.keys():
+            for table in (known.facts, known.identified_at, known.watched_at):
+                table.pop(tid, None)
+        pooled = sum(run >= CANDIDATE_SECONDS for run in lifetimes.values()) > 1
+        if pooled or len(lifetimes) % 2 == 0:
+            self._identify(process, known)
+        pooled = pooled or (len(known.facts) == len(lifetimes) and has_backup_threads(known.facts))
+        if pooled:
+            self._watch(process, known)
+        if self._reads_left > 0:
+            known.sweep = self._sweep
+        return pooled
+
+    def _identify(self, process: ProcessReading, known: _Known) -> None:
+        # A thread takes its name and signal mask early in life, so look again ever more rarely.
+        lifetimes = process.thread_run_seconds
+        due = [t for t, run in lifetimes.items() if run > 4 * known.identified_at.get(t, -1.0)]
+        for tid in sorted(due, key=lifetimes.__getitem__, reverse=True)[: self._reads_left]:
+            if facts := parse_identity(self._read(process.pid, tid, "stat")):
+                before = known.facts.get(tid, facts)
+                known.facts[tid] = before._replace(
+                    name=facts.name, signals_blocked=facts.signals_blocked
+                )
+                known.identified_at[tid] = lifetimes[tid]
+
+    def _watch(self, process: ProcessReading, known: _Known) -> None:
+        lifetimes = process.thread_run_seconds
+        never_slept = {t.tid for t in process.busy if not t.voluntary_switches} - {process.pid}
+        # A thread that has not run still waits where it did. The stalest go first.
+        due = [t for t in known.facts if lifetimes[t] != known.watched_at.get(t)]
+        due = [tid for tid in due if tid not in never_slept]
+        due.sort(key=lambda tid: known.watched_at.get(tid, -1.0) - lifetimes[tid])
+        for tid in due[: self._reads_left // 2]:
+            counters = (self._read(process.pid, tid, "schedstat") or b"").split()
+            if len(counters) == 3 and all(map(bytes.isdigit, counters)):
+                facts = known.facts[tid]
+                known.facts[tid] = facts._replace(
+                    wait=classify_wait(self._read(process.pid, tid, "wchan")) or facts.wait,
+                    queue_seconds=int(counters[1]) / 1e9,
+                    switches=int(counters[2]),
+                )
+                known.watched_at[tid] = lifetimes[tid]
+
+    def _read(self, pid: int, tid: int, name: str) -> bytes | None:
+        if self._reads_left <= 0:
+            return None
+        self._reads_left -= 1
+        return read_file(f"{self._procfs}/{pid}/task/{tid}/{name}")
+
+    def _uptime(self) -> float:
+        try:
+            return float((read_file(f"{self._procfs}/uptime") or b"").split()[0])
+        except (IndexError, ValueError):
+            return 0.0
+
+
+def _siblings_that_sleep(roster: Roster) -> Iterator[ProcessReading]:
+    """Processes that have worked, slept of late, and have a busy namesake."""
+    busy = Counter(process.command for process in roster.processes if process.busy)
+    for process in roster.processes:
+        if (
+            busy[process.command] > bool(process.busy)
+            and process.usage.user_seconds + process.usage.system_seconds >= CANDIDATE_SECONDS
+            and (not process.busy or all(thread.voluntary_switches for thread in process.busy))
+        ):
+            yield process
