@@ -1,0 +1,1 @@
+"""Real programs under the real exporter and Prometheus: how often is the warning right?"""
