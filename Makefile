@@ -36,7 +36,7 @@ generate: .venv/.dev
 
 scoreboard: .venv/.dev
 	scripts/install-tools test runtimes
-	$(BIN)/python -m benchmarks.scoreboard $(ARGS)
+	scripts/isolate-cgroups $(BIN)/python -m benchmarks.scoreboard $(ARGS)
 
 bench: .venv/.dev
 	scripts/install-tools bench

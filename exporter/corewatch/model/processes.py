@@ -21,6 +21,7 @@ class BusyThread(NamedTuple):
     system_seconds: float  # part of run_seconds, to the nearest clock tick
     voluntary_switches: int
     involuntary_switches: int
+    runnable: bool = True  # when it was read
 
 
 class Details(NamedTuple):
@@ -65,6 +66,8 @@ class ProcessReading(NamedTuple):
     busy: tuple[BusyThread, ...] = ()  # background threads too
     # Lifetime run time of every thread, by id. Filled only while some thread is busy.
     thread_run_seconds: Mapping[int, float] = MappingProxyType({})
+    peak_resident_bytes: int = 0
+    process_group: int = 0
 
 
 class ProcessAccount(NamedTuple):

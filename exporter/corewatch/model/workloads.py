@@ -50,11 +50,11 @@ class WorkloadAccount:
 
     workload: Workload
     runtime: str
-    processes: int
-    threads: int
-    user_seconds: float
-    system_seconds: float
-    page_faults: int
+    processes: int | None
+    threads: int | None
+    user_seconds: float | None
+    system_seconds: float | None
+    page_faults: int | None
     memory_bytes: int | None
     memory_peak_bytes: int | None
     memory_limit_bytes: int | None

@@ -1,8 +1,8 @@
 """Runs reads that may never return on a bounded set of threads, away from the sweep."""
 
-import queue
 import threading
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
@@ -21,13 +21,18 @@ class Offload:
     """
 
     def __init__(self) -> None:
-        self._jobs: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = queue.SimpleQueue()
+        self._waiting: OrderedDict[Future[Any], Callable[[], Any]] = OrderedDict()
+        self._changed = threading.Condition()
         self._busy_since: list[float | None] = []
 
     def submit(self, read: Callable[[], Result]) -> Future[Result]:
         future: Future[Result] = Future()
         self._add_reader_if_all_stuck()
-        self._jobs.put((future, read))
+        with self._changed:
+            self._waiting[future] = read
+            self._changed.notify()
+        # Cancelled reads leave the line, which stays short even when every reader is stuck.
+        future.add_done_callback(self._forget)
         return future
 
     def settle(self, futures: Collection[Future[Any]], seconds: float) -> None:
@@ -35,8 +40,12 @@ class Offload:
         deadline = time.monotonic() + seconds
         while futures and (left := deadline - time.monotonic()) > 0:
             futures = wait(futures, min(left, STUCK_SECONDS)).not_done
-            if not self._jobs.empty():
+            if self._waiting:
                 self._add_reader_if_all_stuck()
+
+    def _forget(self, future: Future[Any]) -> None:
+        with self._changed:
+            self._waiting.pop(future, None)
 
     def _add_reader_if_all_stuck(self) -> None:
         stuck_before = time.monotonic() - STUCK_SECONDS
@@ -47,7 +56,9 @@ class Offload:
 
     def _serve(self, reader: int) -> None:
         while True:
-            future, read = self._jobs.get()
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting)
+                future, read = self._waiting.popitem(last=False)
             if not future.set_running_or_notify_cancel():
                 continue
             self._busy_since[reader] = time.monotonic()

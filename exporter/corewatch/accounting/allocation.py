@@ -1,0 +1,71 @@
+"""What a workload was given, and what its busy threads can reach."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from corewatch.model.cgroups import CgroupLimits, Membership
+from corewatch.model.workloads import Roster, Workload
+
+
+@dataclass(frozen=True, slots=True)
+class Allocation:
+    limits: CgroupLimits  # of the group that its busy threads are in
+    allowed: frozenset[int]  # the CPUs that it could have, were no mask in the way
+    allocated_cpus: float | None
+    reach: frozenset[int] | None  # None if it was given nothing and has never been busy
+
+    @property
+    def usable_cpus(self) -> float | None:
+        if not self.reach:
+            return None
+        return min(len(self.reach), self.limits.quota_cpus or len(self.reach))
+
+
+def working_group(roster: Roster) -> Membership | None:
+    """The cgroups that most of its busy threads are in."""
+    if not roster.busy:
+        return None
+    return Counter(process.cgroups for process, _ in roster.busy).most_common(1)[0][0]
+
+
+def resting_group(roster: Roster) -> Membership | None:
+    """The cgroups that stand for a workload which has not been seen busy."""
+    return roster.processes[-1].cgroups if roster.processes else roster.workload.cgroup
+
+
+def busy_mask(roster: Roster) -> frozenset[int]:
+    return frozenset().union(*{thread.affinity for _, thread in roster.busy})
+
+
+def allocate(
+    workload: Workload,
+    own: CgroupLimits,
+    working: CgroupLimits,
+    mask: frozenset[int],
+    online: frozenset[int],
+) -> Allocation:
+    """`own` binds the workload's own group, and `working` the group of its busy threads.
+
+    A Slurm step's cpuset can be narrower than its job's, and it is the job's that was given.
+    """
+    cpuset = own.cpus if workload.cgroup and workload.cgroup.cpuset else working.cpus
+    allowed = cpuset or online
+    given = [working.quota_cpus] if working.quota_cpus else []
+    if cpus := _given_cpus(workload, cpuset, online):
+        given.append(cpus)
+    allocated = min(given, default=None)
+    reach = mask & allowed or (allowed if allocated else None)
+    return Allocation(working, allowed, allocated, reach)
+
+
+def _given_cpus(
+    workload: Workload, cpuset: frozenset[int] | None, online: frozenset[int]
+) -> int | None:
+    narrowed = len(cpuset) if cpuset and not cpuset >= online else None
+    if workload.manager != "slurm":
+        return narrowed
+    if not workload.cgroup and not workload.request:
+        return None  # a group rule has taken the job's work, and its allocation with it
+    if cpuset and workload.cgroup and workload.cgroup.cpuset:
+        return len(cpuset)  # even every CPU: the job was given the whole node
+    return (workload.request.cpus if workload.request else None) or narrowed

@@ -1,0 +1,122 @@
+"""What each process and workload used since the last sweep, with no second counted twice."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from operator import sub
+
+from corewatch.model.processes import ProcessReading, Usage
+from corewatch.model.workloads import Roster
+
+NOTHING = Usage()
+
+
+@dataclass(frozen=True, slots=True)
+class Flows:
+    """What did not run is left out."""
+
+    processes: dict[int, Usage] = field(default_factory=dict)
+    workloads: dict[str, Usage] = field(default_factory=dict)  # with reaped children
+    # Workloads that a running process left or joined. Their cgroups counted a part of its time.
+    disturbed: set[str] = field(default_factory=set)
+
+
+@dataclass(slots=True)
+class _Credit:
+    """CPU time of the dead that was counted while they lived, and will return in a lump."""
+
+    user: float
+    system: float
+
+    def spend_on(self, lump: "_Credit") -> None:
+        user, system = min(self.user, lump.user), min(self.system, lump.system)
+        self.user, self.system = self.user - user, self.system - system
+        lump.user, lump.system = lump.user - user, lump.system - system
+
+
+class FlowLedger:
+    """A reaped child's whole life arrives in its reaper's counters, less what was counted."""
+
+    def __init__(self) -> None:
+        self._last: dict[int, tuple[ProcessReading, str]] = {}
+        self._unspent: list[tuple[list[int], _Credit]] = []
+
+    def update(self, rosters: Mapping[str, Roster], metered: Collection[str] = ()) -> Flows:
+        """`metered` names workloads whose cgroup has counted their dead to the end."""
+        flows = Flows()
+        last, live = self._last, {}
+        parts: dict[str, list[Usage]] = defaultdict(list)
+        lumps: dict[int, _Credit] = {}
+        for name, roster in rosters.items():
+            for process in roster.processes:
+                live[process.pid] = (process, name)
+                before, was_in = last.get(process.pid, (None, name))
+                if before is process:
+                    continue
+                if before is not None and before.start_ticks != process.start_ticks:
+                    before, was_in = None, name
+                if was_in != name:
+                    flows.disturbed.update((name, was_in))
+                usage = Usage(*map(sub, process.usage, before.usage if before else NOTHING))
+                flows.processes[process.pid] = usage
+                parts[name].append(usage)
+                if lump := _lump(process, before):
+                    lumps[process.pid] = lump
+        self._settle(live, lumps, metered)
+        for pid, lump in lumps.items():
+            parts[live[pid][1]].append(Usage(lump.user, lump.system))
+        flows.workloads.update((name, total(usages)) for name, usages in parts.items())
+        self._last = live
+        return flows
+
+    def _settle(
+        self,
+        live: Mapping[int, tuple[ProcessReading, str]],
+        lumps: dict[int, _Credit],
+        metered: Collection[str],
+    ) -> None:
+        credits = []
+        for process, name in self._dead(live):
+            # An orphan goes to a subreaper or to init, so any ancestor may be the reaper.
+            heirs = [pid for pid in self._ancestors(process) if self._survives(pid, live)]
+            if heirs and name in metered and live[heirs[0]][1] != name:
+                lumps.pop(heirs[0], None)
+            user = process.usage.user_seconds + process.reaped_user_seconds
+            system = process.usage.system_seconds + process.reaped_system_seconds
+            credits.append((heirs, _Credit(user, system)))
+        # Fewest heirs first: what only a high ancestor can have reaped must find its lump whole.
+        for heirs, credit in sorted(self._unspent + credits, key=lambda entry: len(entry[0])):
+            for pid in heirs:
+                if pid in lumps:
+                    credit.spend_on(lumps[pid])
+        # The lump is a sweep late if the parent was read just before it reaped. It never comes
+        # to a parent that ignores SIGCHLD, so a credit lasts no longer than that.
+        self._unspent = credits
+
+    def _dead(
+        self, live: Mapping[int, tuple[ProcessReading, str]]
+    ) -> Iterator[tuple[ProcessReading, str]]:
+        for pid, (process, name) in self._last.items():
+            if pid not in live or live[pid][0].start_ticks != process.start_ticks:
+                yield process, name
+
+    def _survives(self, pid: int, live: Mapping[int, tuple[ProcessReading, str]]) -> bool:
+        return pid in live and live[pid][0].start_ticks == self._last[pid][0].start_ticks
+
+    def _ancestors(self, process: ProcessReading) -> Iterator[int]:
+        seen = {process.pid}
+        while process.parent in self._last and process.parent not in seen:
+            seen.add(process.parent)
+            yield process.parent
+            process = self._last[process.parent][0]
+
+
+def total(usages: Collection[Usage]) -> Usage:
+    return Usage(*map(sum, zip(*usages, strict=True)))
+
+
+def _lump(process: ProcessReading, before: ProcessReading | None) -> _Credit | None:
+    user, system = process.reaped_user_seconds, process.reaped_system_seconds
+    if before:
+        user, system = user - before.reaped_user_seconds, system - before.reaped_system_seconds
+    return _Credit(max(0.0, user), max(0.0, system)) if user > 0 or system > 0 else None

@@ -1,0 +1,47 @@
+"""Which processes and workloads get series: a bounded set that does not flap."""
+
+import heapq
+import math
+from collections.abc import Collection, Hashable, Mapping
+from typing import Generic, TypeVar
+
+from corewatch.model.processes import Usage
+
+Key = TypeVar("Key", bound=Hashable)
+
+_MEMORY_SECONDS = 120.0
+# To take a place, a newcomer must beat its holder by this factor and this margin.
+_HOLDER_FACTOR = 1.5
+_HOLDER_MARGIN = 0.02
+
+
+def most_deserving(scores: Mapping[Key, float], holders: Collection[Key], limit: int) -> set[Key]:
+    if len(scores) <= limit:
+        return set(scores)
+    ranks = dict(scores)
+    for key in holders:
+        if key in ranks:
+            ranks[key] = ranks[key] * _HOLDER_FACTOR + _HOLDER_MARGIN
+    return set(heapq.nlargest(limit, ranks, key=ranks.__getitem__))
+
+
+class Activity(Generic[Key]):
+    """Cores wanted: rises at once, and fades over minutes."""
+
+    def __init__(self) -> None:
+        self._scores: dict[Key, float] = {}
+
+    def update(
+        self, live: Collection[Key], flows: Mapping[Key, Usage], interval: float | None
+    ) -> dict[Key, float]:
+        fade = math.exp(-(interval or 0.0) / _MEMORY_SECONDS)
+        faded = self._scores
+        scores = {key: faded.get(key, 0.0) * fade for key in live}
+        for key, usage in flows.items():
+            seconds = usage.user_seconds + usage.system_seconds + usage.queue_seconds
+            # A whole lifetime says little of the present, and only breaks ties.
+            cores = seconds / interval if interval else min(seconds * 1e-6, _HOLDER_MARGIN)
+            if cores > scores[key]:
+                scores[key] = cores
+        self._scores = scores
+        return scores

@@ -1,0 +1,129 @@
+"""The totals of one workload, for as long as it has series."""
+
+from dataclasses import dataclass
+
+from corewatch.accounting.allocation import Allocation
+from corewatch.accounting.contention import Contention, pooled_processes
+from corewatch.accounting.flows import NOTHING, total
+from corewatch.model.cgroups import CgroupLimits, CgroupUsage
+from corewatch.model.processes import Usage
+from corewatch.model.runtimes import RUNTIMES
+from corewatch.model.spin import SpinReading
+from corewatch.model.workloads import Roster, WorkloadAccount
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """What one workload did since the last sweep."""
+
+    roster: Roster
+    flow: Usage
+    metered: bool  # whether its cgroup counted the CPU time
+    spin_seconds: float | None
+    allocation: Allocation | None = None
+    cgroup: CgroupUsage = CgroupUsage()  # noqa: RUF009 (a tuple)
+
+
+class WorkloadTotals:
+    def __init__(self) -> None:
+        self._usage = NOTHING
+        self._spin: float | None = None
+        self._spare = self._stranded = 0.0
+        self._throttling = CgroupLimits()  # only its counters, summed over every quota seen
+        self._limits: CgroupLimits | None = None
+        self._memory_peak = 0
+        self._runtime = ""
+
+    def advance(
+        self,
+        step: Interval,
+        contention: Contention | None,
+        spin: SpinReading | None,
+        interval: float | None,
+    ) -> WorkloadAccount:
+        roster, allocation = step.roster, step.allocation
+        if step.flow is not NOTHING:
+            self._usage = total((self._usage, step.flow))
+        if step.spin_seconds is not None:
+            self._spin = (self._spin or 0.0) + step.spin_seconds
+        if spin and roster.busy:
+            self._runtime = _runtime(roster, spin) or self._runtime
+        neighbors = {}
+        if allocation:
+            self._add_throttling(allocation.limits)
+            if contention and allocation.reach:
+                used = step.flow.user_seconds + step.flow.system_seconds
+                self._spare += contention.spare_seconds(allocation, used)
+                self._stranded += contention.stranded_seconds(roster, allocation)
+                neighbors = contention.neighbors(roster, allocation)
+
+        # Unseen is not idle: with no process in view, only the cgroup's figures stand.
+        seen = bool(roster.processes)
+        scheduled = any(process.scheduled for process in roster.processes)
+        timed = interval if scheduled else None
+        reaches = bool(allocation and allocation.reach)
+        quota = allocation.limits.quota_cpus if allocation else None
+        memory = self._memory(step)
+        request = roster.workload.request
+        usage, throttling = self._usage, self._throttling
+        counted = seen or step.metered or usage is not NOTHING
+        return WorkloadAccount(
+            workload=roster.workload,
+            runtime=self._runtime,
+            processes=len(roster.processes) if seen else None,
+            threads=sum(process.threads for process in roster.processes) if seen else None,
+            user_seconds=usage.user_seconds if counted else None,
+            system_seconds=usage.system_seconds if counted else None,
+            page_faults=usage.page_faults if seen else None,
+            memory_bytes=memory,
+            memory_peak_bytes=None if memory is None else self._memory_peak,
+            memory_limit_bytes=step.cgroup.memory_limit_bytes
+            or (request.memory_bytes if request else None),
+            queue_seconds=usage.queue_seconds if scheduled else None,
+            voluntary_switches=usage.voluntary_switches if scheduled else None,
+            involuntary_switches=usage.involuntary_switches if scheduled else None,
+            spin_seconds=self._spin,
+            busy_threads=len(roster.busy) if timed else None,
+            busy_processes=len({process.pid for process, _ in roster.busy}) if timed else None,
+            pooled_processes=pooled_processes(roster, timed) if timed else None,
+            allocated_cpus=allocation.allocated_cpus if allocation else None,
+            usable_cpus=allocation.usable_cpus if allocation else None,
+            quota_cpus=quota,
+            throttled_seconds=throttling.throttled_seconds if quota else None,
+            quota_periods=throttling.periods if quota else None,
+            throttled_periods=throttling.throttled_periods if quota else None,
+            spare_seconds=self._spare if reaches else None,
+            stranded_seconds=self._stranded if reaches and scheduled else None,
+            neighbors=neighbors,
+        )
+
+    def _add_throttling(self, now: CgroupLimits) -> None:
+        before = self._limits or CgroupLimits(quota_path=now.quota_path)
+        self._limits = now
+        if now.quota_path and now.quota_path == before.quota_path:
+            sums = self._throttling
+            self._throttling = CgroupLimits(
+                throttled_seconds=sums.throttled_seconds
+                + max(0.0, now.throttled_seconds - before.throttled_seconds),
+                periods=sums.periods + max(0, now.periods - before.periods),
+                throttled_periods=sums.throttled_periods
+                + max(0, now.throttled_periods - before.throttled_periods),
+            )
+
+    def _memory(self, step: Interval) -> int | None:
+        processes = step.roster.processes
+        memory = step.cgroup.memory_bytes
+        if memory is None and processes:
+            memory = sum(process.resident_bytes for process in processes)
+        # The kernel's mark for each process catches a peak between two sweeps.
+        marks = max((process.peak_resident_bytes for process in processes), default=0)
+        marks = min(marks, step.cgroup.memory_limit_bytes or marks)
+        self._memory_peak = max(self._memory_peak, memory or 0, marks)
+        return memory
+
+
+def _runtime(roster: Roster, spin: SpinReading) -> str:
+    """Of the runtimes that own its busy threads, the one that the table ranks first."""
+    pids = {process.pid for process, _ in roster.busy} & spin.processes.keys()
+    owners = {spin.processes[pid].runtime for pid in pids}
+    return next((runtime.name for runtime in RUNTIMES if runtime.name in owners), "")

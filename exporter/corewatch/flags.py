@@ -1,0 +1,101 @@
+"""The command line."""
+
+import argparse
+from collections.abc import Sequence
+from typing import NoReturn
+
+from corewatch import __version__, logs
+from corewatch.model.errors import UserError
+from corewatch.model.snapshot import COLLECTORS
+
+_DEFAULTS: dict[str, object] = {
+    "listen_address": ":12673",
+    "telemetry_path": "/metrics",
+    "web_config_file": None,
+    "config_file": None,
+    "procfs": "/proc",
+    "sysfs": "/sys",
+    "logs": "/var/log",
+    "log_level": "info",
+    "log_format": "logfmt",
+    **{f"collect_{name}": True for name in COLLECTORS},
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message} (see {self.prog} --help)")
+
+
+class _SharedFlags(_Parser):
+    """Flags that several commands take, before or after the command's name."""
+
+    def __init__(self) -> None:
+        super().__init__(add_help=False, argument_default=argparse.SUPPRESS)
+
+    def add(
+        self, flag: str, dest: str, metavar: str, text: str, choices: Sequence[str] | None = None
+    ) -> None:
+        if default := _DEFAULTS[dest]:
+            text += f" (default: {default})"
+        self.add_argument(flag, dest=dest, metavar=metavar, help=text, choices=choices)
+
+
+def _config_flags() -> _SharedFlags:
+    flags = _SharedFlags()
+    flags.add("--config.file", "config_file", "FILE", "groups, limits and alert settings")
+    return flags
+
+
+def _host_flags() -> _SharedFlags:
+    flags = _SharedFlags()
+    flags.add("--path.procfs", "procfs", "DIR", "where procfs is mounted")
+    flags.add("--path.sysfs", "sysfs", "DIR", "where sysfs is mounted, with cgroups beneath it")
+    flags.add("--path.logs", "logs", "DIR", "holds kubelet's pods/ and containers/")
+    for name in COLLECTORS:
+        flags.add_argument(
+            f"--collector.{name}",
+            dest=f"collect_{name}",
+            action=argparse.BooleanOptionalAction,
+            help=f"the {name} collector (default: on)",
+        )
+    return flags
+
+
+def _daemon_flags() -> _SharedFlags:
+    flags = _SharedFlags()
+    flags.add("--web.listen-address", "listen_address", "HOST:PORT", "where to serve")
+    flags.add("--web.telemetry-path", "telemetry_path", "PATH", "the route of the metrics")
+    flags.add("--web.config.file", "web_config_file", "FILE", "TLS and passwords")
+    flags.add("--log.level", "log_level", "LEVEL", ", ".join(logs.LEVELS), list(logs.LEVELS))
+    flags.add("--log.format", "log_format", "FORMAT", ", ".join(logs.FORMATS), logs.FORMATS)
+    return flags
+
+
+def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
+    config, host, daemon = _config_flags(), _host_flags(), _daemon_flags()
+    parser = _Parser(
+        prog="corewatch",
+        usage="%(prog)s [COMMAND] [FLAG ...]",
+        description="Says which job wastes its cores or GPUs, why, and what to change.",
+        parents=[daemon, config, host],
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"corewatch {__version__}")
+    commands = parser.add_subparsers(
+        dest="command", title="commands", metavar="COMMAND", prog="corewatch"
+    )
+
+    def command(name: str, text: str, *shared: _SharedFlags) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name, help=text, description=text, parents=shared, allow_abbrev=False
+        )
+
+    command("serve", "serve metrics (the default)", daemon, config, host)
+    rules = command("rules", "print the Prometheus rule file", config)
+    rules.add_argument("--window", default="5m", help="what rates span (default: %(default)s)")
+    rules.add_argument(
+        "--for", dest="hold", default="10m", help="how long trouble lasts (default: %(default)s)"
+    )
+    command("check-config", "check a config file").add_argument("file", metavar="FILE")
+    return parser.parse_args(arguments, argparse.Namespace(**_DEFAULTS))

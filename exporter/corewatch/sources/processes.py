@@ -1,0 +1,118 @@
+"""Every process on the host, at a cost that follows what ran."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable
+
+from corewatch.model.cgroups import Membership
+from corewatch.model.processes import ProcessReading
+from corewatch.sources.descriptors import KeptDescriptors
+from corewatch.sources.details import DetailsReader
+from corewatch.sources.host import HostPaths, read_file
+from corewatch.sources.offload import Offload
+from corewatch.sources.process import Readers, TrackedProcess
+from corewatch.sources.taskfiles import parse_stat
+
+# A sleeping process can be moved to another cgroup, so each sweep rechecks this many in turn.
+_RECHECKS_PER_SWEEP = 24
+
+
+class ProcessScanner:
+    def __init__(
+        self, paths: HostPaths, offload: Offload, membership: Callable[[bytes], Membership]
+    ) -> None:
+        self._procfs = paths.procfs
+        self._own_pids = paths.shows_own_pids()
+        # In a tree of plain files, a kept descriptor would miss that its file was replaced.
+        live = os.path.islink(f"{paths.procfs}/thread-self")
+        self._readers = Readers(KeptDescriptors(live), DetailsReader(offload), membership)
+        self._tracked: dict[int, TrackedProcess] = {}
+        self._awaiting_answers: set[int] = set()
+        self._young: list[int] = []
+        self._turns: deque[int] = deque()
+
+    def scan(self, interval: float | None) -> dict[int, ProcessReading]:
+        if not self._readers.descriptors.follow_limit():
+            for process in self._tracked.values():
+                process.close_descriptors()
+        listed = self._list()
+        recheck = self._drop_all_but(listed) | self._take_turns() | self._revisit_young()
+        reaped = False
+        for pid in listed:
+            reaped |= self._visit(pid, interval, pid in recheck)
+        if reaped:
+            # A child that was read, then reaped before its parent was read, would count twice.
+            self._drop_all_but(self._list())
+        self._readers.details.settle()
+        self._awaiting_answers = {
+            pid
+            for pid in self._awaiting_answers
+            if pid in self._tracked and not self._tracked[pid].take_answers()
+        }
+        return {pid: process.reading for pid, process in self._tracked.items()}
+
+    def close(self) -> None:
+        self._drop_all_but([])
+
+    def _list(self) -> list[int]:
+        return [int(name) for name in os.listdir(self._procfs) if name.isdecimal()]
+
+    def _visit(self, pid: int, interval: float | None, recheck: bool) -> bool:
+        """Bring one process up to date. True if it has reaped a child."""
+        clock = _cpu_clock(pid) if self._own_pids else None
+        process = self._tracked.get(pid)
+        ran = process is None or process.restless or clock != process.clock
+        if not ran and not recheck:
+            return False
+        if process:
+            stat = process.read_stat(keep=ran)
+        else:
+            stat = parse_stat(read_file(f"{self._procfs}/{pid}/stat"))
+        if stat is None:
+            return False  # a known process keeps its last reading until it leaves the list
+        if process is None or stat.start != process.stat.start:
+            if process:
+                process.close()
+            process = TrackedProcess(f"{self._procfs}/{pid}", pid, stat, self._readers)
+            self._tracked[pid] = process
+            self._young.append(pid)
+        before, old = process.stat, process.reading
+        process.update(stat, interval, ran, recheck or not self._own_pids)
+        process.clock = -1 if clock is None else clock
+        if process.reading.image != old.image or process.reading.uid != old.uid:
+            self._awaiting_answers.add(pid)
+        return stat.reaped_user != before.reaped_user or stat.reaped_system != before.reaped_system
+
+    def _drop_all_but(self, listed: list[int]) -> set[int]:
+        """Forget the dead. Returns their children, whose parent has changed."""
+        dead = self._tracked.keys() - listed
+        if not dead:
+            return set()
+        for pid in dead:
+            self._tracked.pop(pid).close()
+        return {pid for pid, process in self._tracked.items() if process.stat.parent in dead}
+
+    def _take_turns(self) -> set[int]:
+        if not self._turns:
+            self._turns.extend(
+                pid for pid, process in self._tracked.items() if not process.stat.kernel_thread
+            )
+        return {self._turns.popleft() for _ in range(min(_RECHECKS_PER_SWEEP, len(self._turns)))}
+
+    def _revisit_young(self) -> set[int]:
+        """Just after its start, a process often moves to its cgroup and rewrites its title."""
+        young = {pid for pid in self._young if pid in self._tracked}
+        self._young = []
+        for pid in young:
+            self._tracked[pid].request_details()
+        self._awaiting_answers |= young
+        return young
+
+
+def _cpu_clock(pid: int) -> int | None:
+    """The run time of all the process's threads in ns: one cheap call, open to any user."""
+    try:
+        return time.clock_gettime_ns((~pid << 3) | 2)
+    except OSError:
+        return None

@@ -1,0 +1,87 @@
+"""The `stat` and `status` files of a process or thread."""
+
+import re
+from typing import NamedTuple
+
+_KERNEL_THREAD_FLAG = 0x00200000
+_BACKGROUND_NICE = 10
+_SCHED_IDLE = b"5"
+_STATUS_LINE = re.compile(
+    rb"\n(Uid|VmHWM|Cpus_allowed_list|(?:non)?voluntary_ctxt_switches):\s+(\d[\d,-]*)"
+)
+
+
+class Stat(NamedTuple):
+    """Times are in clock ticks."""
+
+    name: bytes
+    runnable: bool
+    parent: int
+    process_group: int
+    session: int
+    has_terminal: bool
+    kernel_thread: bool
+    page_faults: int
+    user: int
+    system: int
+    reaped_user: int
+    reaped_system: int
+    background: bool
+    threads: int
+    start: int
+    resident_pages: int
+    stack_address: bytes  # changes at each exec; 0 without the right to trace the process
+    last_cpu: int
+
+
+def parse_stat(content: bytes | None) -> Stat | None:
+    """None for a file that is missing or malformed."""
+    # The name may hold anything, so it ends at the last parenthesis.
+    head, _, tail = (content or b"").rpartition(b") ")
+    fields = tail.split(None, 39)  # fields[0] is field 3 of proc(5)
+    try:
+        return Stat(
+            head.partition(b"(")[2],
+            fields[0] == b"R",
+            int(fields[1]),
+            int(fields[2]),
+            int(fields[3]),
+            fields[4] != b"0",
+            bool(int(fields[6]) & _KERNEL_THREAD_FLAG),
+            int(fields[7]) + int(fields[9]),
+            int(fields[11]),
+            int(fields[12]),
+            int(fields[13]),
+            int(fields[14]),
+            int(fields[16]) >= _BACKGROUND_NICE or fields[38] == _SCHED_IDLE,
+            int(fields[17]),
+            int(fields[19]),
+            int(fields[21]),
+            fields[25],
+            int(fields[36]),
+        )
+    except (IndexError, ValueError):
+        return None
+
+
+class Status(NamedTuple):
+    uid: int | None = None
+    peak_resident_bytes: int = 0
+    allowed_cpus: str = ""
+    switches: tuple[int, int] | None = None  # voluntary, involuntary
+
+
+def parse_status(content: bytes | None) -> Status:
+    """What the file lacks, or a malformed file, gives the defaults."""
+    found = dict(_STATUS_LINE.findall(content or b""))
+    voluntary = found.get(b"voluntary_ctxt_switches")
+    involuntary = found.get(b"nonvoluntary_ctxt_switches")
+    try:
+        return Status(
+            int(found[b"Uid"]) if b"Uid" in found else None,
+            int(found.get(b"VmHWM", 0)) * 1024,
+            found.get(b"Cpus_allowed_list", b"").decode(),
+            (int(voluntary), int(involuntary)) if voluntary and involuntary else None,
+        )
+    except ValueError:
+        return Status()

@@ -1,0 +1,201 @@
+"""The threads of one process: `schedstat` for all of them, more only for the busy ones."""
+
+import functools
+import os
+
+from corewatch.model.cpus import parse_cpu_list
+from corewatch.model.processes import BusyThread
+from corewatch.sources.descriptors import NOT_KEPT, KeptDescriptors
+from corewatch.sources.host import TICKS_PER_SECOND, list_directory, read_file
+from corewatch.sources.taskfiles import Stat, parse_stat, parse_status
+
+# A thread is busy when it ran or queued for this share of the interval.
+BUSY_SHARE = 0.05
+# A shorter interval is blended with the one before, so a second scraper changes no verdict.
+_SHORTEST_VERDICT_SECONDS = 1.5
+# A timer thread on a crowded core queues after each wake-up, but all it wants is this much.
+_WAKING_RUN_SHARE = 0.003
+# At first sight, threads that have run this long are worth a read of their switch counts.
+_NOTABLE_LIFETIME_NS = 50_000_000
+
+
+class _Thread:
+    __slots__ = ("descriptor", "queue", "run", "seen_busy", "share", "slices")
+
+    def __init__(self) -> None:
+        self.descriptor = NOT_KEPT
+        self.run = self.queue = self.slices = 0  # as last read; times in ns
+        self.share = 0.0  # of the interval that it wanted a core; 0 unless busy
+        # System ticks, voluntary and involuntary switches, if read in the last sweep.
+        self.seen_busy: tuple[int, int, int] | None = None
+
+
+class ThreadGroup:
+    """Sums over the threads, those that have exited included."""
+
+    __slots__ = (
+        "_descriptors",
+        "_folder",
+        "_pid",
+        "_threads",
+        "busy",
+        "involuntary",
+        "queue_ns",
+        "switches",
+    )
+
+    def __init__(self, folder: str, pid: int, descriptors: KeptDescriptors) -> None:
+        self._folder = folder
+        self._pid = pid
+        self._descriptors = descriptors
+        self._threads: dict[int, _Thread] = {}
+        self.busy: list[BusyThread] = []
+        self.queue_ns = self.switches = self.involuntary = 0
+
+    def update(self, process: Stat, interval: float | None) -> None:
+        """Add what happened since the last call. Without an interval, nothing is busy."""
+        self.busy = []
+        known = len(self._threads)
+        self._read(self._threads, process, interval, keep=True)
+        if not len(self._threads) == known == process.threads:
+            listed = list_directory(f"{self._folder}/task")
+            tids = [int(name) for name in listed if name.isdecimal()] or [self._pid]
+            born = {tid: _Thread() for tid in tids if tid not in self._threads}
+            self._read(born, process, interval, keep=False)
+            self._threads.update(born)
+
+    def run_seconds(self) -> dict[int, float]:
+        return {tid: thread.run / 1e9 for tid, thread in self._threads.items()}
+
+    def close_descriptors(self) -> None:
+        for thread in self._threads.values():
+            self._descriptors.close(thread.descriptor)
+            thread.descriptor = NOT_KEPT
+
+    def _read(
+        self, threads: dict[int, _Thread], process: Stat, interval: float | None, keep: bool
+    ) -> None:
+        """The hot loop. Threads that are gone are taken out of `threads`."""
+        notable_ns = BUSY_SHARE * interval * 1e9 if interval else _NOTABLE_LIFETIME_NS
+        pread = os.pread
+        quiet_queue = switches = 0
+        gone = []
+        for tid, thread in threads.items():
+            try:
+                if thread.descriptor != NOT_KEPT:
+                    fields = pread(thread.descriptor, 96, 0).split()
+                else:
+                    fields = self._open_schedstat(tid, thread, keep).split()
+                run, queue, slices = int(fields[0]), int(fields[1]), int(fields[2])
+            except (OSError, ValueError, IndexError):
+                if thread.descriptor != NOT_KEPT or not thread.slices or not self._exists(tid):
+                    gone.append(tid)
+                continue
+            ran, queued, switched = run - thread.run, queue - thread.queue, slices - thread.slices
+            thread.run, thread.queue, thread.slices = run, queue, slices
+            if ran < 0 or queued < 0 or switched < 0:
+                continue  # the id now belongs to another thread
+            switches += switched
+            if thread.share or ran + queued >= notable_ns:
+                self._inspect(tid, thread, process, ran, queued, switched, interval)
+            else:
+                quiet_queue += queued
+        for tid in gone:
+            self._descriptors.close(threads.pop(tid).descriptor)
+        self.switches += switches
+        if not process.background:
+            self.queue_ns += quiet_queue
+
+    def _exists(self, tid: int) -> bool:
+        """Forgetting a live thread over one failed read would count its whole life again."""
+        return os.path.exists(f"{self._folder}/task/{tid}")
+
+    def _open_schedstat(self, tid: int, thread: _Thread, keep: bool) -> bytes:
+        if keep:
+            thread.descriptor = self._descriptors.keep(f"{self._folder}/task/{tid}/schedstat")
+            if thread.descriptor != NOT_KEPT:
+                return os.pread(thread.descriptor, 96, 0)
+        return self._read_file(tid, "schedstat") or b""
+
+    def _read_file(self, tid: int, name: str) -> bytes | None:
+        content = read_file(f"{self._folder}/task/{tid}/{name}")
+        if content is None and tid == self._pid:
+            return read_file(f"{self._folder}/{name}")  # a capture without task/
+        return content
+
+    def _inspect(
+        self,
+        tid: int,
+        thread: _Thread,
+        process: Stat,
+        ran: int,
+        queued: int,
+        switched: int,
+        interval: float | None,
+    ) -> None:
+        """Read the dearer files of a thread that may be busy."""
+        stat = parse_stat(self._read_file(tid, "stat")) or process
+        status = parse_status(self._read_file(tid, "status"))
+        counts = (stat.system, *(status.switches or (thread.slices, 0)))
+        system_share, involuntary = _split(counts, thread.seen_busy, stat, ran, switched)
+        self.involuntary += involuntary
+        if not stat.background:
+            self.queue_ns += queued
+        if interval is None:
+            return
+        only_wakes = ran < _WAKING_RUN_SHARE * interval * 1e9 and 2 * involuntary < switched
+        share = (ran if only_wakes else ran + queued) / 1e9 / interval
+        if stat.runnable and not switched and not ran:
+            share = 1.0  # starved: its queue time shows only when it next runs
+        if thread.share > share and interval < _SHORTEST_VERDICT_SECONDS:
+            share += (thread.share - share) * (1 - interval / _SHORTEST_VERDICT_SECONDS)
+        if share < BUSY_SHARE:
+            thread.share, thread.seen_busy = 0.0, None
+            return
+        thread.share, thread.seen_busy = min(share, 1.0), counts
+        self.busy.append(
+            BusyThread(
+                tid=tid,
+                name=stat.name.decode(errors="replace"),
+                last_cpu=stat.last_cpu,
+                affinity=_affinity(status.allowed_cpus),
+                background=stat.background,
+                run_seconds=ran / 1e9,
+                queue_seconds=queued / 1e9,
+                system_seconds=system_share * ran / 1e9,
+                voluntary_switches=switched - involuntary,
+                involuntary_switches=involuntary,
+                runnable=stat.runnable,
+            )
+        )
+
+
+def _split(
+    counts: tuple[int, int, int],
+    before: tuple[int, int, int] | None,
+    stat: Stat,
+    ran: int,
+    switched: int,
+) -> tuple[float, int]:
+    """The system share of the run time, and the involuntary part of the switches.
+
+    A thread that has just become busy has no earlier counts, so its whole life stands in.
+    """
+    if before is None:
+        system, voluntary, involuntary = counts
+        ticks: float = stat.user + stat.system
+    else:
+        system, voluntary, involuntary = (
+            max(0, now - then) for now, then in zip(counts, before, strict=True)
+        )
+        ticks = ran / 1e9 * TICKS_PER_SECOND
+    system_share = min(1.0, system / ticks) if ticks else 0.0
+    return system_share, round(switched * involuntary / max(1, voluntary + involuntary))
+
+
+@functools.lru_cache(maxsize=1024)
+def _affinity(cpu_list: str) -> frozenset[int]:
+    try:
+        return parse_cpu_list(cpu_list)
+    except ValueError:
+        return frozenset()
