@@ -1,0 +1,1 @@
+"""The checks: conditions, text and runbook of each alert."""
