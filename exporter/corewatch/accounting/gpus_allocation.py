@@ -21,6 +21,8 @@ def allocated_gpus(roster: Roster, gpus: Sequence[Gpu], opened: Collection[str])
         for process in roster.processes
         if process.details and process.details.environment
     }
+    if not any(lists):
+        return set()
     names = {name.strip() for text in lists for name in text[:_MAX_LIST_CHARACTERS].split(",")}
     by_uuid = {
         gpu.uuid
