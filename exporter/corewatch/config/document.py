@@ -36,13 +36,21 @@ def parse(content: bytes, path: str) -> "Value":
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = ", ".join(filter(None, (error.context, error.problem)))
-        if "unknown escape" in cause:
-            cause += "; write a regular expression in single quotes"
-        raise UserError(f"{path}:{line}: {cause}") from None
+        raise UserError(f"{path}:{line}: {cause}{_hint(cause, content)}") from None
     except yaml.reader.ReaderError as error:
         raise UserError(
             f"{path}: expected UTF-8 text, but at offset {error.position}: {error.reason}"
         ) from None
+
+
+def _hint(cause: str, content: bytes) -> str:
+    if "unknown escape" in cause:
+        return "; write a regular expression in single quotes"
+    if r"character '\t'" in cause:
+        return "; use spaces, not tabs"
+    before, found, _ = content.partition("\N{NO-BREAK SPACE}".encode())
+    line = before.count(b"\n") + 1
+    return f"; line {line} has a no-break space" if found else ""
 
 
 class _BoundedLoader(yaml.SafeLoader):
@@ -52,7 +60,7 @@ class _BoundedLoader(yaml.SafeLoader):
         super().__init__(content)
         self._depth = self._values = self._characters = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         if isinstance(event, yaml.AliasEvent) and event.anchor in self.anchors:
             self._count_copy(self.anchors[event.anchor], self._depth + 1, event.start_mark)
@@ -63,7 +71,7 @@ class _BoundedLoader(yaml.SafeLoader):
         self._depth -= 1
         return node
 
-    def _count_copy(self, node: yaml.Node, depth: int, mark: yaml.Mark) -> None:
+    def _count_copy(self, node: yaml.Node, depth: int, mark: Any) -> None:
         if node.end_mark is None:
             raise yaml.MarkedYAMLError(problem="an alias refers to itself", problem_mark=mark)
         self._count(node, depth, mark)
@@ -72,7 +80,7 @@ class _BoundedLoader(yaml.SafeLoader):
                 for child in entry if isinstance(entry, tuple) else (entry,):
                     self._count_copy(child, depth + 1, mark)
 
-    def _count(self, value: object, depth: int, mark: yaml.Mark) -> None:
+    def _count(self, value: object, depth: int, mark: Any) -> None:
         self._values += 1
         if isinstance(value, yaml.ScalarEvent | yaml.ScalarNode):
             self._characters += len(value.value)

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import resource
 import socket
 import ssl
 import threading
@@ -15,6 +16,7 @@ MAX_REQUEST_BYTES = 16 * 1024
 REQUEST_SECONDS = 10.0  # from connecting to the end of the headers, handshake included
 RESPONSE_SECONDS = 30.0
 IDLE_SECONDS = 310.0  # Prometheus closes its own idle connections after five minutes
+_GRACE_SECONDS = 0.25  # before an eviction, so that a burst of scrapers do not evict each other
 
 
 class RequestTooLarge(Exception):
@@ -27,7 +29,6 @@ class Connection(io.RawIOBase):
     def __init__(self, sock: socket.socket, host: str) -> None:
         self.socket = sock
         self.host = host
-        self.has_spoken = False
         self.is_working = False
         self.evicted = threading.Event()
         self._socket_lock = threading.Lock()  # an eviction must not meet a reused descriptor
@@ -40,9 +41,7 @@ class Connection(io.RawIOBase):
         self._budget = MAX_REQUEST_BYTES
 
     def first_byte(self) -> bytes:
-        byte = self._timed().recv(1, socket.MSG_PEEK)
-        self.has_spoken = True
-        return byte
+        return self._timed().recv(1, socket.MSG_PEEK)
 
     def start_tls(self, context: ssl.SSLContext) -> None:
         with self._socket_lock:
@@ -107,8 +106,10 @@ class Pool:
         self._changed = threading.Condition()
 
     def add(self, connection: Connection) -> None:
+        descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+        capacity = max(1, min(MAX_CONNECTIONS, descriptors // 2))  # the sweep needs some too
         with self._changed:
-            while len(self._connections) >= MAX_CONNECTIONS:
+            while len(self._connections) >= capacity:
                 self.make_room()
             self._connections.add(connection)
 
@@ -119,10 +120,12 @@ class Pool:
             self._changed.notify()
 
     def make_room(self) -> None:
-        """Evict from the host that holds the most: the silent first, then the longest wait."""
+        """From the host that holds the most, evict the one that has kept us waiting longest."""
         with self._changed:
             held = Counter(c.host for c in self._connections)
             waiting = [c for c in self._connections if not c.is_working]
             if waiting:
-                min(waiting, key=lambda c: (-held[c.host], c.has_spoken, c.waiting_since)).evict()
-            self._changed.wait(0.1)
+                slowest = min(waiting, key=lambda c: (-held[c.host], c.waiting_since))
+                if time.monotonic() - slowest.waiting_since > _GRACE_SECONDS:
+                    slowest.evict()
+            self._changed.wait(_GRACE_SECONDS / 5)

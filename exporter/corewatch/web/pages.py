@@ -33,7 +33,7 @@ def landing(snapshot: Snapshot | None, telemetry_path: str) -> Response:
 def runbook(alert: str) -> Response | None:
     from corewatch.checks import runbooks
 
-    book = runbooks.runbook(alert.removeprefix("Corewatch"))
+    book = runbooks.runbook(alert)
     if book is None:
         return None
     return _page(

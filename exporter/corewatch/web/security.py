@@ -30,10 +30,12 @@ class Security:
         self._load = load
         self._lock = threading.Lock()
         self._config = config = load()
-        self._context = config.tls and build_context(config.tls, config.path)
+        self._context = build_context(config.tls, config.path) if config.tls else None
         self._passwords = Passwords(config.users)
         self._complaint = ""
         self._bucket_full_at = 0.0
+        if not _protections(config):
+            log.warning("%s turns on neither TLS nor passwords", config.path)
 
     @property
     def headers(self) -> Mapping[str, str]:
