@@ -26,6 +26,8 @@ class Runtime:
     # Where it busy-waits: whole libraries, or functions of its files or of an executable.
     waiting_files: str = ""
     waiting_functions: str = ""
+    # If set, only code this near a PAUSE instruction counts in those libraries, on x86-64.
+    wait_loop_bytes: int = 0
     # Where threads that serve the workers run, such as those of a garbage collector.
     helper_files: str = ""
     helper_functions: str = ""
@@ -88,8 +90,11 @@ RUNTIMES = (
         files=r"ocamlrun|lib(asm|caml)run",
         marker=r"caml_main",
         waiting_functions=(
-            r"caml_try_run_on_all_domains\w*|handle_incoming|stw_api_barrier"
+            r"handle_incoming|stw_api_barrier"
             r"|caml_(enter_)?global_barrier\w*|caml_plat_(spin|barrier|latch)_\w+"
+            # The loop in which a domain retries until the others have stopped.
+            r"|caml_empty_minor_heaps_once|caml_try_\w+_on_all_domains\w*|caml_gc_log"
+            r"|caml_handle_incoming_interrupts|caml_incoming_interrupts_queued"
         ),
         helper_functions=r"backup_thread_func",
     ),
@@ -116,6 +121,7 @@ RUNTIMES = (
         Kind.TEAM,
         files=r"lib(gomp|omp|omp5|iomp5)[-.]",
         waiting_files=r"lib(gomp|omp|omp5|iomp5)[-.]",
+        wait_loop_bytes=400,  # the rest hands out work, and has no symbols to say so
         threads_setting="OMP_NUM_THREADS={threads}",
         passive_setting="OMP_WAIT_POLICY=passive",
         unbind_setting="OMP_PROC_BIND=false",

@@ -19,12 +19,14 @@ MAX_NAMED_FUNCTIONS = 200_000
 MAX_PAUSES = 1024
 MAX_BLOCKS = 256
 BLOCK_BYTES = 1 << 18
+_INSTRUCTION_BYTES = 4
 
+_MACHINE = os.uname().machine
 # Instructions that exist only to be waited on: PAUSE; YIELD, WFE and ISB.
 _PAUSES = {
     "x86_64": (b"\xf3\x90",),
     "aarch64": (b"\x3f\x20\x03\xd5", b"\x5f\x20\x03\xd5", b"\xdf\x3f\x03\xd5"),
-}.get(os.uname().machine, ())
+}.get(_MACHINE, ())
 
 
 class Role(Enum):
@@ -66,7 +68,10 @@ class FileCode:
         self.runtime = runtime_of(name)
         self._name = os.fsencode(name).decode(errors="replace")
         self._system = bool(re.match(runtimes.SYSTEM_FILES, name))
-        self._waiting = any(_starts(r.waiting_files, name) for r in RUNTIMES)
+        # How far from a pause the waiting goes. A file that cannot be read has no known pauses.
+        can_narrow = stamp is not None and _MACHINE == "x86_64"
+        self._reach = self.runtime.wait_loop_bytes if self.runtime and can_narrow else 0
+        self._waiting = not self._reach and any(_starts(r.waiting_files, name) for r in RUNTIMES)
         self._needs_symbols = self._system or bool(self.runtime and self.runtime.waiting_functions)
         self._starts, self._ends, self._pauses = array("Q"), array("Q"), array("Q")
         self._sites: list[Site] = []
@@ -108,10 +113,13 @@ class FileCode:
         for offset in offsets:
             if self.has_scanned(offset):
                 continue
-            start = offset - offset % BLOCK_BYTES
+            margin = self._reach + _INSTRUCTION_BYTES
+            start = max(0, offset - offset % BLOCK_BYTES - margin)
             if descriptor is not None:
                 with contextlib.suppress(OSError, OverflowError):
-                    found = find_pauses(os.pread(descriptor, BLOCK_BYTES, start), start)
+                    found = find_pauses(
+                        os.pread(descriptor, BLOCK_BYTES + 2 * margin, start), start
+                    )
                     self._pauses = array("Q", sorted([*self._pauses, *found][:MAX_PAUSES]))
             self._blocks.add(offset // BLOCK_BYTES)
 
@@ -119,7 +127,8 @@ class FileCode:
         i = bisect_right(self._starts, offset) - 1
         site = self._sites[i] if i >= 0 and offset < self._ends[i] else self._elsewhere
         pauses = self._pauses
-        if (i := bisect_left(pauses, offset)) < len(pauses) and pauses[i] == offset:
+        i = bisect_left(pauses, offset - self._reach)
+        if i < len(pauses) and pauses[i] <= offset + self._reach:
             return _site(site.library, site.runtime, Role.WAIT, site.helper, site.function)
         return site
 

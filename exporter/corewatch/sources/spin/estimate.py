@@ -11,7 +11,7 @@ MIN_SAMPLES = 5
 WINDOW_SECONDS = 3.5  # older samples count only while there are too few newer ones
 ENOUGH_SAMPLES = 250
 # A loop around sched_yield spends at most this much in the kernel for each second in the call.
-MAX_KERNEL_PER_CALL = 20
+MAX_KERNEL_PER_CALL = 12
 _RUNTIME_SHARE = 0.1
 _HELPER_SHARE = 0.7
 _UNREADABLE_SHARE = 0.2
