@@ -39,7 +39,7 @@ GPU_IDLE = Check(
     guide=Guide(
         meaning="""
             A GPU that the workload was allocated, or has opened, ran next to nothing for the
-            whole window. A GPU whose utilisation is unknown, as under MIG, is never called idle.""",
+            whole window. One whose utilisation is unknown, as under MIG, is never called idle.""",
         confirm="""
             Watch the utilisation of the GPU that the alert names, and see who has it open.
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Literal
 
-from corewatch.checks.signal import Signal, derived, either, gauge, project, rate, ratio, raw, total
+from corewatch.checks.signal import Signal, derived, either, project, rate, ratio, raw, total
 from corewatch.checks.signals import workloads
 from corewatch.checks.window import Key, Values, Window
 
