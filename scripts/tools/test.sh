@@ -8,3 +8,14 @@ system_package ip iproute2
 system_package git git
 system_package tmux tmux
 system_package mpicc.openmpi openmpi-bin libopenmpi-dev
+system_package systemd-analyze systemd
+
+# conda_program NAME PROGRAM SPEC: links PROGRAM of that conda-forge package as NAME.
+conda_program() {
+  command -v "$1" >/dev/null && return
+  conda_environment "$1" "$3"
+  ln -sfr "$TOOLS/$1/bin/$2" "$TOOLS/bin/$1"
+}
+conda_program helm3 helm 'kubernetes-helm>=3,<4'
+conda_program helm4 helm 'kubernetes-helm>=4,<5'
+conda_program docker-compose docker-compose docker-compose

@@ -1,0 +1,40 @@
+{{/* A duration such as 1h30m, in seconds. */}}
+{{- define "corewatch.seconds" -}}
+{{- $seconds := 0 }}
+{{- range $unit, $size := dict "w" 604800 "d" 86400 "h" 3600 "m" 60 "s" 1 }}
+{{- $seconds = regexFind (print "[0-9]+" $unit) $ | trimSuffix $unit | atoi | mul $size | add $seconds }}
+{{- end }}
+{{- $seconds }}
+{{- end }}
+
+{{- define "corewatch.checkThresholds" -}}
+{{- $known := .Files.Get "generated/thresholds.yaml" | fromYaml }}
+{{- range $name, $given := dig "alerts" "thresholds" dict .Values.config }}
+{{- $value := float64 $given }}
+{{- with get $known $name }}
+{{- if or (lt $value .minimum) (gt $value (.maximum | default $value)) }}
+{{- fail (printf "config.alerts.thresholds.%s is %v; expected %s" $name $given .allowed) }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* A window that holds fewer than two scrapes gives no rate, and nothing would ever fire. */}}
+{{- define "corewatch.checkWindow" -}}
+{{- $window := .Values.prometheusRule.window }}
+{{- $interval := ternary .Values.podMonitor.interval "1s" .Values.podMonitor.enabled }}
+{{- if lt (include "corewatch.seconds" $window | atoi) (include "corewatch.seconds" $interval | atoi | mul 2) }}
+{{- fail (printf "prometheusRule.window is %s; expected at least two scrapes of %s (podMonitor.interval)" $window $interval) }}
+{{- end }}
+{{- end }}
+
+{{/* The rule file with its placeholders filled in. Replacing leaves Prometheus's templates alone. */}}
+{{- define "corewatch.ruleText" -}}
+{{- $text := .Files.Get "generated/rules.yaml" }}
+{{- $given := dig "alerts" "thresholds" dict .Values.config }}
+{{- range $name, $threshold := .Files.Get "generated/thresholds.yaml" | fromYaml }}
+{{- $value := dig $name $threshold.default $given | float64 | printf "%.15g" }}
+{{- $text = replace (printf "<threshold %s>" $name) $value $text }}
+{{- end }}
+{{- $text | replace "<window>" .Values.prometheusRule.window | replace "<for>" .Values.prometheusRule.for }}
+{{- end }}

@@ -1,0 +1,24 @@
+{{- if .Values.prometheusRule.enabled }}
+{{- include "corewatch.checkWindow" . }}
+{{- $disabled := dig "alerts" "disabled" list .Values.config }}
+{{- $spec := include "corewatch.ruleText" . | fromYaml }}
+{{- range $group := $spec.groups }}
+  {{- $kept := list }}
+  {{- range $group.rules }}
+    {{- if .record }}
+      {{- $kept = append $kept . }}
+    {{- else if not (or (has .alert $disabled) (has (trimPrefix "Corewatch" .alert) $disabled)) }}
+      {{- $_ := set .annotations "runbook_url" (print $.Values.prometheusRule.runbookUrl .alert) }}
+      {{- $kept = append $kept . }}
+    {{- end }}
+  {{- end }}
+  {{- $_ := set $group "rules" $kept }}
+{{- end }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: {{ include "corewatch.fullname" . }}
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "corewatch.labelsWith" (list . .Values.prometheusRule.additionalLabels) | nindent 4 }}
+spec: {{- toYaml $spec | nindent 2 }}
+{{- end }}

@@ -1,0 +1,78 @@
+# No image is published. Build one at the repository's root, push it, and name it here:
+#   docker build -t REGISTRY/corewatch:0.1.0 . && docker push REGISTRY/corewatch:0.1.0
+image:
+  repository: localhost/corewatch
+  tag: ""  # the chart's appVersion
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Adds SYS_PTRACE, DAC_READ_SEARCH and PERFMON, which show runtimes, ranks and spin.
+sampling:
+  enabled: false
+
+# Runs under NVIDIA's runtime, which lends the driver's library. No GPU is requested.
+nvidia:
+  enabled: false
+  runtimeClassName: nvidia
+
+# The config file, as in docs/configuration.md. Its alerts section also shapes the PrometheusRule:
+#   config:
+#     alerts:
+#       disabled: [CpuQueueing]
+config: {}
+
+# A Secret whose key web.yml is the --web.config.file (TLS, passwords). Its other keys lie
+# beside that file.
+webConfigSecret: ""
+
+podMonitor:
+  enabled: false
+  additionalLabels: {}  # kube-prometheus-stack selects by {release: ITS_RELEASE_NAME}
+  interval: 30s
+  scheme: http
+  tlsConfig: {}
+  basicAuth: {}
+
+prometheusRule:
+  enabled: false
+  additionalLabels: {}  # as for the PodMonitor
+  window: 5m  # what rates are taken over: at least four scrapes
+  for: 10m  # how long a finding lasts before it fires
+  # Alerts link to this with their name added. The default works through kubectl port-forward;
+  # with hostNetwork, use "http://{{ $labels.instance }}:12673/runbooks/".
+  runbookUrl: http://localhost:12673/runbooks/
+
+# One ConfigMap for each dashboard, labelled grafana_dashboard for Grafana's sidecar.
+dashboards:
+  enabled: false
+  additionalLabels: {}
+  annotations: {}
+
+port: 12673
+hostNetwork: false
+extraArgs: []
+
+# A CPU limit would make scrapes late just when the node is busy.
+resources:
+  requests:
+    cpu: 20m
+    memory: 64Mi
+  limits:
+    memory: 256Mi
+
+tolerations:
+  - effect: NoSchedule
+    operator: Exists
+nodeSelector:
+  kubernetes.io/os: linux
+affinity: {}
+priorityClassName: ""
+updateStrategy:
+  type: RollingUpdate
+  rollingUpdate:
+    maxUnavailable: 10%
+
+podAnnotations: {}
+podLabels: {}
+nameOverride: ""
+fullnameOverride: ""
