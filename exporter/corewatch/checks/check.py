@@ -66,7 +66,8 @@ def say(text: str, *signals: Signal, when: tuple[Condition, ...] = ()) -> Senten
     """Each `{style}` in the text takes the next signal."""
     pieces = re.split(r"\{(\w+)\}", text)
     figures = [Figure(*pair) for pair in zip(signals, pieces[1::2], strict=True)]
-    parts = [part for pair in zip(pieces[::2], [*figures, ""], strict=True) for part in pair]
+    parts: list[str | Figure] = [*pieces]
+    parts[1::2] = figures
     return Sentence(tuple(filter(None, parts)), when)
 
 

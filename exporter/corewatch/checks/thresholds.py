@@ -56,13 +56,13 @@ THRESHOLDS: dict[str, Threshold] = {
     # Across nodes
     "smaller_node_ratio": _share(0.9, "Cores over the largest node's that make nodes unequal."),
     "lagging_nodes_ratio": _share(0.5, "Share of nodes with a slow rank at which none stands out."),
-    "node_slack_ratio": _share(0.1, "Share of a slow node's cores left spare or spinning."),
-    "waiting_slack_ratio": _share(0.45, "The same share on the nodes that wait for it."),
-    "slowed_slack_ratio": _share(0.22, "That share when neighbours plainly slow the slow node."),
+    "node_slack_ratio": _share(0.15, "Share of a slow node's cores left spare or spinning."),
+    "waiting_spare_ratio": _share(0.45, "Share of their cores left spare by nodes that wait."),
+    "slowed_spare_ratio": _share(0.22, "That share when neighbours plainly slow the slow node."),
     "slowed_neighbor_ratio": _share(0.45, "Share of its cores that those neighbours take."),
     "lone_node_ratio": _share(0.95, "One node's share of the work when it alone is working."),
     # Context and requests
-    "system_ratio": _share(0.3, "Share of CPU time in the kernel that is high."),
+    "system_ratio": _share(0.28, "Share of CPU time in the kernel that is high."),
     "notable_system_ratio": _share(0.1, "Share in the kernel that an alert's text explains."),
     "system_switches": Threshold(5000, "Switches for each CPU second that explain system time."),
     "system_page_faults": Threshold(20_000, "Page faults for each CPU second that explain it."),

@@ -1,18 +1,19 @@
 """Sentences and conditions that several checks share."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterator
+from itertools import chain
 
 from corewatch.checks.check import Condition, Sentence, above, present, say, unless
-from corewatch.checks.signal import Signal
 from corewatch.checks.signals.workloads import BUSY, FITTING_THREADS, INFO, USED
-from corewatch.model.runtimes import RUNTIMES, Kind, Runtime
+from corewatch.model.runtimes import RUNTIMES, Kind
 
 WORKING = above(USED, "working_cpus")
 PARALLEL = above(BUSY, "parallel_threads")
 
 
 def runs(*runtimes: str) -> Condition:
+    """An empty name stands for a runtime that could not be seen."""
     return present(INFO, runtime="|".join(runtimes))
 
 
@@ -20,27 +21,19 @@ def runs_kind(kind: Kind) -> Condition:
     return runs(*(runtime.name for runtime in RUNTIMES if runtime.kind is kind))
 
 
-def by_runtime(
-    setting: Callable[[Runtime], str], text: str, *signals: Signal, otherwise: str = ""
-) -> tuple[Sentence, ...]:
-    """`text` with a runtime's own setting for SETTING, or `otherwise` where it has none."""
+def _size_the_pool() -> Iterator[Sentence]:
     names = defaultdict(list)
     for runtime in RUNTIMES:
-        if setting(runtime):
-            names[setting(runtime).replace("{threads}", "{0}")].append(runtime.name)
-    cases = {own: runs(*group) for own, group in names.items()}
-    if otherwise:
-        cases[otherwise] = unless(runs(*(name for group in names.values() for name in group)))
-    return tuple(
-        say(text.replace("SETTING", own), *signals * own.count("{0}"), when=(condition,))
-        for own, condition in cases.items()
+        if runtime.threads_setting:
+            names[runtime.threads_setting.replace("{threads}", "{0}")].append(runtime.name)
+    for setting, group in names.items():
+        yield say(f"Restart with {setting}.", FITTING_THREADS, when=(runs(*group),))
+    yield say(
+        "Restart with a pool of {0} in each process. For BLAS and OpenMP, that is "
+        "OPENBLAS_NUM_THREADS={0} OMP_NUM_THREADS={0} MKL_NUM_THREADS={0}.",
+        *[FITTING_THREADS] * 4,
+        when=(unless(runs(*chain.from_iterable(names.values()))),),
     )
 
 
-SIZE_THE_POOL = by_runtime(
-    lambda runtime: runtime.threads_setting,
-    "Restart with SETTING.",
-    FITTING_THREADS,
-    otherwise="at most {0} busy thread(s) in each process; for BLAS and OpenMP pools, set "
-    "OPENBLAS_NUM_THREADS={0}, OMP_NUM_THREADS={0} and MKL_NUM_THREADS={0}",
-)
+SIZE_THE_POOL = tuple(_size_the_pool())

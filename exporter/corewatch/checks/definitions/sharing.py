@@ -1,7 +1,7 @@
 """Others take the cores: workloads on the same node, or the hypervisor."""
 
 from corewatch.checks.check import Check, Guide, above, present, say, unless
-from corewatch.checks.definitions.advice import PARALLEL, WORKING, by_runtime, runs_kind
+from corewatch.checks.definitions.advice import PARALLEL, WORKING, runs, runs_kind
 from corewatch.checks.signals import node, peers
 from corewatch.checks.signals import workloads as w
 from corewatch.model.runtimes import Kind
@@ -40,9 +40,7 @@ NOISY_NEIGHBOR = Check(
     now=(say("Move the neighbour to other cores (taskset -a -p -c CPUS PID), or pause it."),),
     next_time=(
         say("Give each job cores of its own."),
-        *by_runtime(
-            lambda runtime: runtime.passive_setting, "If it must share, start it with SETTING."
-        ),
+        say("If OpenMP must share, set OMP_WAIT_POLICY=passive.", when=(runs("openmp", ""),)),
     ),
     guide=Guide(
         meaning="""

@@ -59,8 +59,13 @@ SYNC_STALL = Check(
             peers.STALL_RATIO,
             when=(above(peers.STALL_RATIO, "stall_ratio"),),
         ),
-        say("They go to sleep {0} times a CPU second.", w.SLEEPS, when=(unless(_RANKS),)),
+        say(
+            "They go to sleep {0} times a CPU second.",
+            w.SLEEPS,
+            when=(above(w.SLEEPS, "turn_switches"),),
+        ),
         say("That costs at least {1} cores.", peers.SYNC_LOSS),
+        say("Spinning is not sampled, and may cost more.", when=(unless(present(w.SPINNING)),)),
     ),
     now=(say("More cores will not help. perf top -p PID shows where it waits."),),
     next_time=(
@@ -69,7 +74,10 @@ SYNC_STALL = Check(
             "without allocating, give it a poll point, such as a loop or a tail call.",
             when=(_OCAML,),
         ),
-        say("Python threads share the GIL: use processes.", when=(runs("python"),)),
+        say(
+            "Python threads share the GIL: use processes.",
+            when=(runs("python", ""), unless(_OCAML)),
+        ),
         say("Give each rank more work between messages, or use fewer ranks.", when=(_RANKS,)),
         say(
             "Do less under the lock and more between barriers, or use fewer threads.",

@@ -29,8 +29,11 @@ THREAD_STRAGGLER = Check(
     now=(say("The work is already dealt out. perf top -t THREAD shows what a thread is doing."),),
     next_time=(
         say("If the costly items share a chunk, hand them out one by one."),
-        say("In Julia, use @threads :greedy or @spawn; :static is no cure.", when=(runs("julia"),)),
-        say("In OpenMP, use schedule(dynamic).", when=(runs("openmp"),)),
+        say(
+            "In Julia, use @threads :greedy or @spawn; :static is no cure.",
+            when=(runs("julia", ""),),
+        ),
+        say("In OpenMP, use schedule(dynamic).", when=(runs("openmp", ""),)),
         say("If one item is long, split it."),
     ),
     guide=Guide(
@@ -105,7 +108,7 @@ RANK_STRAGGLER = Check(
     ),
 )
 
-_FULL = below(across.SLACK_RATIO, "node_slack_ratio")
+_FULL = below(across.SPARE_RATIO, "node_slack_ratio")
 _ALONE = above(across.WORK_SHARE, "lone_node_ratio")
 _SMALLER = below(across.SIZE_RATIO, "smaller_node_ratio")
 _THROTTLED = above(w.THROTTLED_RATIO, "throttled_ratio")
@@ -121,16 +124,16 @@ NODE_STRAGGLER = Check(
     any_of={
         "it is full, and the others sleep": (
             _FULL,
-            above(across.OTHERS_SLACK_RATIO, "waiting_slack_ratio"),
+            above(across.OTHERS_SPARE_RATIO, "waiting_spare_ratio"),
         ),
-        "it is full, and the others spin": (
-            _FULL,
+        "it hardly waits, and the others spin": (
+            below(across.SLACK_RATIO, "node_slack_ratio"),
             above(across.OTHERS_SPIN_RATIO, "stall_spin_ratio"),
         ),
         "neighbours take much of it, and the others have time to spare": (
             _FULL,
             above(w.TAKEN_RATIO, "slowed_neighbor_ratio"),
-            above(across.OTHERS_SLACK_RATIO, "slowed_slack_ratio"),
+            above(across.OTHERS_SPARE_RATIO, "slowed_spare_ratio"),
         ),
         "one of its ranks lags, and the others spin": (
             above(peers.RANKS.lagging, "lagging_ratio"),
@@ -142,7 +145,7 @@ NODE_STRAGGLER = Check(
     evidence=(
         say("It uses {1} of {1} cores here.", w.USED, w.USABLE),
         say(
-            "The other nodes of its {0} wait {percent} of the time, which costs {1} cores.",
+            "It spans {0} nodes, and the others wait {percent} of the time, which costs {1} cores.",
             across.NODES,
             across.OTHERS_SLACK_RATIO,
             across.OTHERS_SLACK,
@@ -169,7 +172,7 @@ NODE_STRAGGLER = Check(
     next_time=(
         say("Launch it with srun or mpirun, or ask for one node.", when=(_ALONE,)),
         say("Use equal nodes, and spread the data evenly over them."),
-        say("For H2O, give each the same -nthreads and -Xmx.", when=(runs("jvm"),)),
+        say("For H2O, give each the same -nthreads and -Xmx.", when=(runs("jvm", ""),)),
     ),
     guide=Guide(
         meaning="""

@@ -1,7 +1,7 @@
 """A workload wants more cores than it can reach."""
 
-from corewatch.checks.check import Check, Guide, above, below, say, unless
-from corewatch.checks.definitions.advice import SIZE_THE_POOL, WORKING, by_runtime
+from corewatch.checks.check import Check, Guide, above, below, present, say, unless
+from corewatch.checks.definitions.advice import SIZE_THE_POOL, WORKING, runs
 from corewatch.checks.signals import node
 from corewatch.checks.signals import workloads as w
 
@@ -17,7 +17,7 @@ CPU_THROTTLED = Check(
         unless(above(w.SPARE_RATIO, "quota_spare_ratio")),
     ),
     evidence=(
-        say("{0} busy thread(s) share a quota of {2} cores.", w.BUSY, w.QUOTA),
+        say("Its quota is {2} cores, and its busy threads number {0}.", w.QUOTA, w.BUSY),
         say("It was throttled in {percent} of quota periods.", w.THROTTLED_RATIO),
         say("It runs on {1} cores and waits for {1} more.", w.USED, w.QUEUED),
     ),
@@ -58,13 +58,16 @@ AFFINITY_CONFLICT = Check(
     cost=w.STRANDED,
     requires=(above(w.STRANDED, "lost_cpus"),),
     evidence=(
-        say("{0} busy thread(s) can reach {0} of {0} cores.", w.BUSY, w.USABLE, node.CPUS),
+        say("Its busy threads ({0}) can reach {0} of {0} cores.", w.BUSY, w.USABLE, node.CPUS),
         say("They lose {1} cores to queueing while cores they could have idle.", w.STRANDED),
         say("Also on those cores: {neighbor}.", w.NEIGHBORS),
     ),
     now=(say("Widen the mask of each busy process, with no restart: taskset -a -p -c CPUS PID."),),
     next_time=(
-        *by_runtime(lambda runtime: runtime.unbind_setting, "Start it with SETTING."),
+        say(
+            "If an OpenMP pool is bound, set OMP_PROC_BIND=false.",
+            when=(runs("openmp", "torch", "mkl", ""),),
+        ),
         say(
             "Under mpirun, give threaded ranks room with --bind-to none or --map-by slot:PE=N. "
             "Under srun, repeat --cpus-per-task."
@@ -138,7 +141,10 @@ THREAD_OVERSUBSCRIPTION = Check(
                 below(w.SWITCHES, "system_switches"),
             ),
         ),
-        say("At least {1} cores go to overhead.", w.OVERHEAD),
+        say("It queues for {1} cores, and loses at least {1} to overhead.", w.QUEUED, w.OVERHEAD),
+        say(
+            "Spinning, often the larger loss, is not sampled.", when=(unless(present(w.SPINNING)),)
+        ),
     ),
     now=(
         say(

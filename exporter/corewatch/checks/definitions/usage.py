@@ -74,7 +74,7 @@ IDLE_ALLOCATION = Check(
     now=(say("If it should be parallel, check its thread count and that srun or mpirun ran."),),
     next_time=(
         say(
-            "Otherwise, ask for this instead:\n"
+            "Unless it should use more, ask for this instead:\n"
             "#SBATCH --ntasks-per-node={0}\n#SBATCH --cpus-per-task={0}\n",
             batch.TASKS,
             batch.CPUS_PER_TASK,

@@ -45,6 +45,13 @@ SLACK_RATIO = _across(
     SLACK,
     USEFUL,
 )
+SPARE_RATIO = _across(
+    "node_spare_ratio",
+    "Spare over slack plus useful time.",
+    f"{SPARE} / ({SLACK} + {USEFUL} > 0)",
+    SLACK,
+    USEFUL,
+)
 SPIN_RATIO = _across(
     "node_spin_ratio",
     "Spinning over slack plus useful time.",
@@ -60,6 +67,7 @@ def _others_mean(name: str, help: str, signal: Signal) -> Signal:
 
 
 OTHERS_SLACK_RATIO = _others_mean("others_slack_ratio", "Its other nodes' mean slack.", SLACK_RATIO)
+OTHERS_SPARE_RATIO = _others_mean("others_spare_ratio", "Their mean spare ratio.", SPARE_RATIO)
 OTHERS_SPIN_RATIO = _others_mean("others_spin_ratio", "Their mean spin ratio.", SPIN_RATIO)
 OTHERS_SLACK = _across(
     "others_slack_cpus", "Their slack in all.", f"-{SLACK} + {_sum(SLACK)}", SLACK

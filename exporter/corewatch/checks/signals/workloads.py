@@ -46,7 +46,7 @@ OWNER = Signal(
 
 
 def _judged(window: Window, owners: Values) -> Values:
-    before = window.seen_before("workload_threads", WORKLOAD)
+    before = window.seen_before("workload_cpu_seconds_total", WORKLOAD)
     return {key: 1 for key in owners if key[:1] in before and key[0] != OTHER.name}
 
 
@@ -55,7 +55,8 @@ JUDGED = Signal(
     _OWNED,
     "Always 1. Live workloads that have been seen for a full window.",
     f'{OWNER}{{workload!="{OTHER.name}"}}\n'
-    "and ignoring (user) last_over_time(corewatch_workload_threads[$window] offset $window)",
+    "and ignoring (user, mode)\n"
+    'last_over_time(corewatch_workload_cpu_seconds_total{mode="user"}[$window] offset $window)',
     _judged,
     (OWNER,),
 )
@@ -141,7 +142,7 @@ THROTTLED_RATIO = Signal(
 
 def _for_each_cpu_second(name: str, help: str, metric: str, over: str = "", **match: str) -> Signal:
     """One rule instead of two, since nothing reads the plain rate."""
-    plain = rate(name, help, metric, over=over, **match)
+    plain = rate(name, help, metric, WORKLOAD, over, **match)
 
     def compute(window: Window, coverage: Values, used: Values) -> Values:
         rates = plain.compute(window, coverage)
