@@ -6,23 +6,11 @@ from hypothesis import strategies as st
 
 from corewatch.accounting.gpus import PROCESSES_PER_GPU, GpuLedger
 from corewatch.metrics.catalogue import to_scrape
-from corewatch.model.cgroups import Membership
 from corewatch.model.gpus import Gpu, GpuProcess, GpuReading, MigInstance
-from corewatch.model.processes import Details, ProcessReading, Usage
 from corewatch.model.snapshot import Snapshot
-from corewatch.model.workloads import Roster, Workload
+from tests.gpu.rosters import roster
 
 A, B, C = "GPU-a", "GPU-b", "GPU-c"
-BLANK = dict.fromkeys(ProcessReading._fields, 0)
-
-
-def roster(name, *pids, **environment):
-    facts = {"command": "python", "usage": Usage(), "cgroups": Membership(), "busy": ()}
-    processes = [
-        ProcessReading(**{**BLANK, **facts, "pid": pid, "details": Details((), environment)})
-        for pid in pids
-    ]
-    return Roster(Workload(name, name.partition("/")[0]), processes)
 
 
 def gpu(uuid, utilization=0.0, *processes, **fields):
@@ -154,6 +142,12 @@ def test_series_stay_bounded_and_the_totals_add_up():
     result = report([device], *(roster(f"slurm/{pid}", pid) for pid in pids), shown={"slurm/100"})
     assert by_workload(result, "busy_seconds") == pytest.approx({"slurm/100": 0.2, "other": 9.8})
     assert {process.pid for process in result.processes} == set(pids[-PROCESSES_PER_GPU:])
+
+
+def test_holders_are_named_even_without_series():
+    ledger, given = GpuLedger(), roster("slurm/3", 13, SLURM_JOB_GPUS="1")
+    report([gpu(A, 0.0, user(11)), gpu(B)], *JOBS, given, shown=(), ledger=ledger)
+    assert ledger.holders == {"slurm/1", "slurm/3"}
 
 
 def test_totals_outlast_a_closed_context_but_not_their_workload():

@@ -28,6 +28,8 @@ class GpuLedger:
 
     def __init__(self) -> None:
         self._totals: dict[str | None, dict[tuple[str, str], float]] = {}  # by workload
+        # Workloads that use or hold a GPU deserve series, however little CPU they use.
+        self.holders: set[str] = set()
 
     def update(
         self,
@@ -41,6 +43,7 @@ class GpuLedger:
         seconds = interval or 0.0
         owners = _owners(reading.gpus, rosters)
         allocations = _allocations(reading.gpus, rosters, owners)
+        self.holders = {owner.workload for owner in owners.values()}.union(*allocations.values())
 
         def label(workload: str) -> str:
             return workload if workload in shown else OTHER.name
