@@ -1,6 +1,7 @@
 import bcrypt
 import pytest
 import trustme
+from cryptography.hazmat.primitives import serialization as pem
 
 from corewatch.config.web import load_web_config
 from corewatch.model.errors import UserError
@@ -21,6 +22,11 @@ def load(tmp_path_factory):
     server.cert_chain_pems[0].write_to_path(folder / "server.crt")
     server.private_key_pem.write_to_path(folder / "server.key")
     ca.private_key_pem.write_to_path(folder / "other.key")
+    key = pem.load_pem_private_key(server.private_key_pem.bytes(), None)
+    locked = key.private_bytes(
+        pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.BestAvailableEncryption(b"x")
+    )
+    (folder / "locked.key").write_bytes(locked)
 
     def load(text):
         path = folder / "web.yml"
@@ -65,6 +71,7 @@ def test_rate_limit_durations(load, interval, limit):
         (TLS.replace("server.crt", "gone.crt"), "cert_file: cannot read .*gone.crt: No such file"),
         (TLS.replace("server.crt", "web.yml"), "cert_file, key_file: expected a PEM certificate"),
         (TLS.replace("server.key", "other.key"), "key_file: .*key values mismatch"),
+        (TLS.replace("server.key", "locked.key"), "key_file: .*its unencrypted key"),
         (TLS + "  client_auth_type: RequireAnyClientCert", "client_auth_type: expected"),
         (TLS + "  client_auth_type: RequestClientCert", "client_auth_type: expected"),
         (TLS + "  client_ca_file: server.crt", "client_ca_file: has no effect"),

@@ -117,8 +117,9 @@ def test_cipher_suites_and_whose_order_counts(site, prefer_server, chosen):
         assert connection.cipher()[:2] == (chosen, "TLSv1.2")
 
 
-def test_min_version_and_curve(site):
-    settings = {"min_version": "TLS13", "curve_preferences": ["CurveP384"]}
+@pytest.mark.parametrize("curve", ["CurveP384", "X25519"])
+def test_min_version_and_curve(site, curve):
+    settings = {"min_version": "TLS13", "curve_preferences": [curve]}
     site.configure(tls_server_config=TLS | settings)
     old, other_curve = site.client(), site.client()
     old.maximum_version = ssl.TLSVersion.TLSv1_2

@@ -19,7 +19,10 @@ _CODE_BLOCK = re.compile(r"((?:^ {4}.*\n\n*)+)", re.MULTILINE)
 def landing(snapshot: Snapshot | None, telemetry_path: str) -> Response:
     from corewatch.checks import runbooks  # a daemon that is only scraped never loads them
 
-    links = "".join(f'<li><a href="runbooks/{n}">{n}</a></li>' for n in runbooks.names())
+    links = "".join(
+        f'<li><a href="runbooks/{name}">{name.removeprefix("Corewatch")}</a></li>'
+        for name in runbooks.names()
+    )
     return _page(
         "corewatch",
         "<p>Which job wastes its cores or GPUs, why, and what to change.</p>",
