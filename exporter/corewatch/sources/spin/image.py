@@ -119,10 +119,12 @@ class Image:
         before = time.thread_time()
         layout = Layout(read_file(f"{process}/maps", MAX_MAPS_BYTES) or b"")
         self._may_reread_at = now + (time.thread_time() - before) / _MAPS_CPU_SHARE
-        if not layout or (self.layout and list(layout) == list(self.layout)):
+        # A file that could not be opened gets another try.
+        opened = {file: code for file, code in self._codes.items() if code.stamp is not None}
+        if not layout or (opened == self._codes and list(layout) == list(self.layout or ())):
             return
         files = {mapping.file: mapping for mapping in layout if mapping.file}
-        self._codes = {file: code for file, code in self._codes.items() if file in files}
+        self._codes = {file: code for file, code in opened.items() if file in files}
         found = {runtime_of(file.name) for file in files}
         for file, mapping in files.items():
             if file.path == self._executable and (code := self._load_file(process, mapping, [])):

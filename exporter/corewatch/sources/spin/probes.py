@@ -13,6 +13,11 @@ MAX_EVENTS = 256
 SAMPLES_PER_SWEEP = 160  # half a ring
 _MIN_PERIOD_MS, _MAX_PERIOD_MS = 10, 400
 _ODD_FRACTION_MS = 0.618  # keeps the period out of step with loops that take a round time
+# The kernel sets and cancels a timer at each switch of a sampled thread, which takes microseconds.
+# So a thread that switches more often than this, a second of run time, is sampled in a burst
+# that lasts a share of each interval.
+MAX_SWITCH_RATE = 2000
+BURST_SHARE = 0.1
 _MAX_PENDING = 2 * SAMPLES_PER_SWEEP
 _RETRY_SECONDS = 60.0
 _EXHAUSTED = (errno.ENOMEM, errno.EMFILE, errno.ENFILE)
@@ -28,6 +33,7 @@ class Probe:
         self.busy_at = 0.0
         self.turn_at = 0.0
         self.retry_at = 0.0
+        self.in_bursts = False
         self.pending = Pointers([], [])  # samples that wait for their files to be read
         self._window = Window()
         self._run_seconds = self._system_seconds = 0.0  # that the pending samples cover
@@ -36,14 +42,20 @@ class Probe:
     def collect(self, thread: BusyThread, now: float) -> None:
         self.busy_at = now
         self._recent_runs.append(thread.run_seconds)
+        switches = thread.voluntary_switches + thread.involuntary_switches
+        self.in_bursts = switches > MAX_SWITCH_RATE * thread.run_seconds
+        self.drain()
+        if self.event or any(self.pending):
+            self._run_seconds += thread.run_seconds
+            self._system_seconds += thread.system_seconds
+
+    def drain(self) -> None:
         if self.event:
             user, kernel = self.event.drain()
             if len(self.pending.user) + len(self.pending.kernel) <= _MAX_PENDING:
                 user += self.pending.user
                 kernel += self.pending.kernel
             self.pending = Pointers(user, kernel)
-            self._run_seconds += thread.run_seconds
-            self._system_seconds += thread.system_seconds
 
     def tally(self, image: Image, now: float, kernel: bool) -> None:
         if not any(self.pending):
@@ -55,10 +67,11 @@ class Probe:
         self.pending = Pointers([], [])
         self._run_seconds = self._system_seconds = 0.0
 
-    def wanted_period(self) -> float:
+    def period(self) -> float:
         """In run time. The longest recent interval sets it, since two scrapers make them uneven."""
         milliseconds = round(1000 * max(self._recent_runs) / SAMPLES_PER_SWEEP)
-        return (min(max(milliseconds, _MIN_PERIOD_MS), _MAX_PERIOD_MS) + _ODD_FRACTION_MS) / 1000
+        period = (min(max(milliseconds, _MIN_PERIOD_MS), _MAX_PERIOD_MS) + _ODD_FRACTION_MS) / 1000
+        return period * BURST_SHARE if self.in_bursts else period
 
 
 class Events:
@@ -66,13 +79,15 @@ class Events:
 
     def __init__(self, kernel: bool) -> None:
         self.kernel = kernel
-        descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-        self._limit = self._room = min(MAX_EVENTS, descriptors // 4)
         self._open: set[Probe] = set()
+        self._room = 0
+        self._widen_at = 0.0
 
     def assign(self, probes: list[Probe], now: float) -> None:
         """Sample these threads until the next sweep, or as many of them as there is room for."""
-        self._room = min(self._room + 1, self._limit)
+        if now >= self._widen_at:
+            descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+            self._room = min(MAX_EVENTS, descriptors // 4)
         probes = [probe for probe in probes if now >= probe.retry_at]
         if len(probes) > self._room:
             probes = sorted(probes, key=lambda probe: probe.turn_at)[: self._room]
@@ -81,13 +96,22 @@ class Events:
             for probe in self._open.difference(probes):
                 self.release(probe)
         for probe in probes:
-            period = probe.wanted_period()
-            if probe.event and not 0.55 < probe.event.period / period < 1.8:
-                self.release(probe)
-            if not probe.event and not self._start(probe, period, now):
-                self._room = len(self._open)
-                return
-            probe.turn_at = now
+            try:
+                self._keep_open(probe)
+                probe.turn_at = now
+            except OSError as error:
+                if error.errno in _EXHAUSTED:
+                    self._make_do(error, now)
+                    return
+                probe.retry_at = now + _RETRY_SECONDS  # it has ended, or is not ours to sample
+
+    def bursting(self) -> list[Probe]:
+        return [probe for probe in self._open if probe.in_bursts]
+
+    def end_bursts(self) -> None:
+        for probe in self.bursting():
+            probe.drain()
+            self.release(probe)
 
     def release(self, probe: Probe) -> None:
         if probe.event:
@@ -95,13 +119,18 @@ class Events:
             probe.event = None
             self._open.remove(probe)
 
-    def _start(self, probe: Probe, period: float, now: float) -> bool:
-        """False when descriptors or locked memory have run out."""
-        try:
+    def _keep_open(self, probe: Probe) -> None:
+        period = probe.period()
+        if probe.event and not 0.55 < probe.event.period / period < 1.8:
+            self.release(probe)
+        if not probe.event:
             probe.event = Event(probe.tid, period, self.kernel)
             self._open.add(probe)
-        except OSError as error:
-            if error.errno in _EXHAUSTED:
-                return False
-            probe.retry_at = now + _RETRY_SECONDS  # it has ended, or is not ours to sample
-        return True
+
+    def _make_do(self, error: OSError, now: float) -> None:
+        """Locked memory is ours to use up, but the rest of the exporter needs descriptors too."""
+        self._room = max(1, len(self._open) // (1 if error.errno == errno.ENOMEM else 2))
+        self._widen_at = now + _RETRY_SECONDS
+        for probe in list(self._open)[self._room :]:
+            self.release(probe)
+            probe.turn_at = 0.0

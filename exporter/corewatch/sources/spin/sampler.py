@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -11,18 +12,20 @@ from corewatch.model.spin import ProcessSpin, SpinReading
 from corewatch.sources.host import HostPaths
 from corewatch.sources.offload import Offload
 from corewatch.sources.spin.access import find_access
+from corewatch.sources.spin.alarm import Alarm
 from corewatch.sources.spin.image import Files, Image
 from corewatch.sources.spin.loader import Loader
 from corewatch.sources.spin.owner import Owner
-from corewatch.sources.spin.probes import Events, Probe
+from corewatch.sources.spin.probes import BURST_SHARE, Events, Probe
 
-IDLE_SECONDS = 330.0  # without a sweep, after which sampling stops; Prometheus allows 5 minutes
-THREAD_MEMORY_SECONDS = 5.0  # how long a thread that is no longer busy keeps its estimate
+IDLE_SECONDS = 330.0  # without a sweep, after which sampling stops
+THREAD_MEMORY_SECONDS = 4.0  # beyond one interval, for a thread that is no longer busy
 PROCESS_MEMORY_SECONDS = 120.0
 MAX_RESTING_PROCESSES = 512
 MAX_CACHED_ADDRESSES = 32_768  # over all processes
 PATIENCE_SECONDS = 3.0  # for a file to be read, after which its name has to do
 _BRIEF_SHARE = 0.02
+_LONGEST_INTERVAL = 60.0
 
 
 @dataclass(slots=True)
@@ -49,7 +52,9 @@ class SpinSampler:
         self._processes: dict[tuple[int, int, int], _Process] = {}
         self._read_at = time.monotonic()
         self._lock = threading.Lock()
-        self._watchdog: threading.Timer | None = None
+        self._intervals: deque[float] = deque(maxlen=3)
+        self._burst_end = Alarm(self._lock, self._events.end_bursts)
+        self._idle = Alarm(self._lock, self._stop)
 
     def visibility(self) -> Visibility:
         return self._access.visibility
@@ -60,7 +65,7 @@ class SpinSampler:
             now = time.monotonic()
             interval, self._read_at = now - self._read_at, now
             busy = [(r, self._track(r, now)) for r in processes if r.busy and not r.kernel_thread]
-            self._forget(now)
+            self._forget(now, interval)
             room = MAX_CACHED_ADDRESSES // max(len(busy), 1)
             for reading, process in busy:
                 self._collect(reading, process, now, interval, room)
@@ -68,8 +73,7 @@ class SpinSampler:
             spins = {r.pid: self._conclude(r, p, now) for r, p in busy if p.image.layout}
             probes = [probe for _, p in busy if p.image.layout for probe in p.probes.values()]
             self._events.assign([probe for probe in probes if probe.busy_at == now], now)
-            if probes and not self._watchdog:
-                self._watch(IDLE_SECONDS)
+            self._plan_ahead(interval)
             return SpinReading(spins)
 
     def close(self) -> None:
@@ -85,18 +89,18 @@ class SpinSampler:
         process.busy_at = now
         return process
 
-    def _forget(self, now: float) -> None:
+    def _forget(self, now: float, interval: float) -> None:
         resting = [(p.busy_at, key) for key, p in self._processes.items() if p.busy_at < now]
         for i, (busy_at, key) in enumerate(sorted(resting, reverse=True)):
             if i >= MAX_RESTING_PROCESSES or now - busy_at > PROCESS_MEMORY_SECONDS:
                 self._drop(self._processes.pop(key))
             else:
                 self._processes[key].image.forget_addresses()
-                self._forget_threads(self._processes[key], now)
+                self._forget_threads(self._processes[key], now - interval)
 
-    def _forget_threads(self, process: _Process, now: float) -> None:
+    def _forget_threads(self, process: _Process, last_sweep: float) -> None:
         for probe in list(process.probes.values()):
-            if now - probe.busy_at > THREAD_MEMORY_SECONDS:
+            if last_sweep - probe.busy_at > THREAD_MEMORY_SECONDS:
                 self._events.release(process.probes.pop(probe.tid))
 
     def _drop(self, process: _Process) -> None:
@@ -116,7 +120,7 @@ class SpinSampler:
             probe.collect(thread, now)
             addresses += probe.pending.user
             addresses += probe.pending.kernel
-        self._forget_threads(process, now)
+        self._forget_threads(process, now - interval)
         process.missing = process.image.learn(addresses, room)
         if process.missing or process.image.is_due(now):
             self._loader.request(process.image, process.missing, reading.busy[0].tid)
@@ -141,24 +145,18 @@ class SpinSampler:
             image.runtimes,
         )
 
-    def _watch(self, seconds: float) -> None:
-        self._watchdog = threading.Timer(seconds, self._stop_if_idle)
-        self._watchdog.daemon = True
-        self._watchdog.start()
-
-    def _stop_if_idle(self) -> None:
-        with self._lock:
-            if self._watchdog is not threading.current_thread():
-                return  # closed meanwhile
-            if (left := self._read_at + IDLE_SECONDS - time.monotonic()) > 0:
-                self._watch(left)
-            else:
-                self._stop()
+    def _plan_ahead(self, interval: float) -> None:
+        """Until the next sweep, bursts must end, and all must stop if that sweep never comes."""
+        self._intervals.append(interval)
+        if self._events.bursting():
+            seconds = BURST_SHARE * min(max(self._intervals), _LONGEST_INTERVAL)
+            self._burst_end.set(seconds)
+        if self._processes:
+            self._idle.set(IDLE_SECONDS)
 
     def _stop(self) -> None:
-        if self._watchdog:
-            self._watchdog.cancel()
-            self._watchdog = None
+        self._burst_end.cancel()
+        self._idle.cancel()
         while self._processes:
             self._drop(self._processes.popitem()[1])
 
