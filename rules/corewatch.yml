@@ -3,7 +3,9 @@ groups:
 - name: corewatch
   rules:
   - record: corewatch:node:observed_ratio
-    expr: rate(corewatch_observed_seconds_total[5m]) > 0
+    expr: |-
+      rate(corewatch_observed_seconds_total[5m]) > 0
+      or group without (version) (last_over_time(corewatch_build_info[5m]))
   - record: corewatch:workload:queued_cpus
     expr: |-
       rate(corewatch_workload_queue_seconds_total[5m])

@@ -95,7 +95,7 @@ SICK = {
         "NoisyNeighbor",
     ),
     "six R scripts on 72 cores": (
-        Node(*copies(OPENMP, 6, run=12, queue=56, busy=72, spin=0.4), cpus=72),
+        Node(*copies(OPENMP, 6, run=12, queue=57, busy=72, spin=0.4), cpus=72),
         "HostOversubscribed",
     ),
     "Julia tail": (Node(JULIA_TAIL, cpus=128), "ThreadStraggler"),

@@ -22,6 +22,7 @@ from tests.support.programs import tool
 
 PROMTOOLS = ("promtool", "promtool3")
 
+_FEW_COLLECTIONS = {"GOGC": "600"}
 _FIRING = 'ALERTS{alertstate="firing"}'
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _LABELS = rf"\{{(?:\w+={_STRING}(?:, )?)*\}}"
@@ -105,7 +106,9 @@ def _run(program, rules, test, step):
         for name, content in (("rules.json", rules), ("test.json", suite)):
             Path(folder, name).write_text(json.dumps(content, ensure_ascii=False))
         command = [tool(program), "test", "rules", "test.json"]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            command, cwd=folder, env=_FEW_COLLECTIONS, capture_output=True, text=True
+        )
     output = done.stdout + done.stderr
     assert done.returncode == 0 or "got:" in output, output
     assert not re.search(r", err: |error expanding template", output), output

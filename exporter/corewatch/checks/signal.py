@@ -44,8 +44,9 @@ COVERAGE = Signal(
     NODE,
     "Share of the window that was observed. Rates are divided by it, so that a missed scrape or "
     "a restart does not look like less work.",
-    f"rate(corewatch_{CLOCK}[$window]) > 0",
-    lambda window: window.rate(CLOCK, NODE),
+    f"rate(corewatch_{CLOCK}[$window]) > 0\n"
+    "or group without (version) (last_over_time(corewatch_build_info[$window]))",
+    lambda _: {(): 1},  # a Window's rates need no correction
 )
 
 

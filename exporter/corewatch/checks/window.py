@@ -60,7 +60,8 @@ class Window:
         return Window(self._earlier, ()).last(metric, labels)
 
     def _rate(self, metric: str, labels: Labels, match: Mapping[str, str], since: int) -> Values:
-        seconds = self._summarise(_rise, CLOCK, (), {}, since).get(())
+        times = [scrape.time for scrape in self._scrapes[max(since, 0) :]] or [0]
+        seconds = self._summarise(_rise, CLOCK, (), {}, since).get(()) or times[-1] - times[0]
         rises = self._summarise(_rise, metric, labels, match, since, points=2)
         return {key: rise / seconds for key, rise in rises.items()} if seconds else {}
 

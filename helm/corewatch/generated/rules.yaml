@@ -3,7 +3,9 @@ groups:
 - name: corewatch
   rules:
   - record: corewatch:node:observed_ratio
-    expr: rate(corewatch_observed_seconds_total[<window>]) > 0
+    expr: |-
+      rate(corewatch_observed_seconds_total[<window>]) > 0
+      or group without (version) (last_over_time(corewatch_build_info[<window>]))
   - record: corewatch:workload:queued_cpus
     expr: |-
       rate(corewatch_workload_queue_seconds_total[<window>])
@@ -21,7 +23,8 @@ groups:
   - record: corewatch:workload:judged
     expr: |-
       corewatch:workload:owner{workload!="other"}
-      and ignoring (user) last_over_time(corewatch_workload_threads[<window>] offset <window>)
+      and ignoring (user, mode)
+      last_over_time(corewatch_workload_cpu_seconds_total{mode="user"}[<window>] offset <window>)
   - record: corewatch:workload:throttled_ratio
     expr: |-
       rate(corewatch_workload_throttled_periods_total[<window>])
@@ -563,12 +566,12 @@ groups:
       summary: '{{ $labels.workload }}{{ with $labels.user }} ({{ . }}){{ end }} on {{ $labels.instance }} is held back by its CPU quota'
       description: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
-        {{- $busy_threads := printf "corewatch:workload:busy_threads{%s}" $workload | query }}
         {{- $quota_cpus := printf "corewatch_workload_quota_cpus{%s}" $workload | query }}
+        {{- $busy_threads := printf "corewatch:workload:busy_threads{%s}" $workload | query }}
         {{- $throttled_ratio := printf "corewatch:workload:throttled_ratio{%s}" $workload | query }}
         {{- $used_cpus := printf "corewatch:workload:used_cpus{%s}" $workload | query }}
         {{- $queued_cpus := printf "corewatch:workload:queued_cpus{%s}" $workload | query }}
-        {{- if and $busy_threads $quota_cpus }}{{ $busy_threads | first | value | printf "%.0f" }} busy thread(s) share a quota of {{ $quota_cpus | first | value | printf "%.2f" }} cores. {{ end }}
+        {{- if and $quota_cpus $busy_threads }}Its quota is {{ $quota_cpus | first | value | printf "%.2f" }} cores, and its busy threads number {{ $busy_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if $throttled_ratio }}It was throttled in {{ $throttled_ratio | first | value | printf "%.2f" | humanizePercentage }} of quota periods. {{ end }}
         {{- if and $used_cpus $queued_cpus }}It runs on {{ $used_cpus | first | value | printf "%.1f" }} cores and waits for {{ $queued_cpus | first | value | printf "%.1f" }} more. {{ end }}
       now: '{{- if true }}Raise the CPU limit or quota, which needs no restart. {{ end }}'
@@ -582,7 +585,7 @@ groups:
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'julia'}" $workload | query) $fitting_threads }}Restart with JULIA_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'jvm'}" $workload | query) $fitting_threads }}Restart with -XX:ActiveProcessorCount={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'go'}" $workload | query) $fitting_threads }}Restart with GOMAXPROCS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
-        {{- if and (not (printf "corewatch:workload:info{%s,runtime=~'torch|openmp|mkl|openblas|julia|jvm|go'}" $workload | query)) $fitting_threads }}Restart with at most {{ $fitting_threads | first | value | printf "%.0f" }} busy thread(s) in each process; for BLAS and OpenMP pools, set OPENBLAS_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}, OMP_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} and MKL_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
+        {{- if and (not (printf "corewatch:workload:info{%s,runtime=~'torch|openmp|mkl|openblas|julia|jvm|go'}" $workload | query)) $fitting_threads }}Restart with a pool of {{ $fitting_threads | first | value | printf "%.0f" }} in each process. For BLAS and OpenMP, that is OPENBLAS_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} OMP_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} MKL_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
       runbook_url: CorewatchCpuThrottled
   - alert: CorewatchAffinityConflict
     expr: |-
@@ -602,16 +605,13 @@ groups:
         {{- $node_cpus := printf "corewatch:node:cpus{%s}" $node | query }}
         {{- $stranded_cpus := printf "corewatch:workload:stranded_cpus{%s}" $workload | query }}
         {{- $neighbor_cpus := printf "sort_desc(topk(5, corewatch_workload_neighbor_cpus{%s}))" $workload | query }}
-        {{- if and $busy_threads $usable_cpus $node_cpus }}{{ $busy_threads | first | value | printf "%.0f" }} busy thread(s) can reach {{ $usable_cpus | first | value | printf "%.0f" }} of {{ $node_cpus | first | value | printf "%.0f" }} cores. {{ end }}
+        {{- if and $busy_threads $usable_cpus $node_cpus }}Its busy threads ({{ $busy_threads | first | value | printf "%.0f" }}) can reach {{ $usable_cpus | first | value | printf "%.0f" }} of {{ $node_cpus | first | value | printf "%.0f" }} cores. {{ end }}
         {{- if $stranded_cpus }}They lose {{ $stranded_cpus | first | value | printf "%.1f" }} cores to queueing while cores they could have idle. {{ end }}
         {{- if $neighbor_cpus }}Also on those cores: {{ range $i, $s := $neighbor_cpus }}{{ if $i }}, {{ end }}{{ $s.Labels.neighbor }}{{ end }}. {{ end }}
       now: '{{- if true }}Widen the mask of each busy process, with no restart: taskset -a -p -c CPUS PID. {{ end }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'torch|mkl|openmp'}" $workload | query) }}Start it with OMP_PROC_BIND=false. {{ end }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'julia'}" $workload | query) }}Start it with JULIA_EXCLUSIVE=0. {{ end }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'openmpi'}" $workload | query) }}Start it with mpirun --bind-to none. {{ end }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'mpich'}" $workload | query) }}Start it with mpiexec -bind-to none. {{ end }}
+        {{- if (printf "corewatch:workload:info{%s,runtime=~'openmp|torch|mkl|'}" $workload | query) }}If an OpenMP pool is bound, set OMP_PROC_BIND=false. {{ end }}
         {{- if true }}Under mpirun, give threaded ranks room with --bind-to none or --map-by slot:PE=N. Under srun, repeat --cpus-per-task. {{ end }}
       runbook_url: CorewatchAffinityConflict
   - alert: CorewatchThreadOversubscription
@@ -635,6 +635,7 @@ groups:
         {{- $spin_ratio := printf "corewatch:workload:spin_ratio{%s}" $workload | query }}
         {{- $system_ratio := printf "corewatch:workload:system_ratio{%s}" $workload | query }}
         {{- $switches_per_cpu_second := printf "corewatch:workload:switches_per_cpu_second{%s}" $workload | query }}
+        {{- $queued_cpus := printf "corewatch:workload:queued_cpus{%s}" $workload | query }}
         {{- $overhead_cpus := printf "corewatch:workload:overhead_cpus{%s}" $workload | query }}
         {{- if and $busy_threads $demand_cpus $usable_cpus }}{{ $busy_threads | first | value | printf "%.0f" }} busy threads want {{ $demand_cpus | first | value | printf "%.1f" }} cores and can reach {{ $usable_cpus | first | value | printf "%.1f" }}. {{ end }}
         {{- if and (printf "corewatch:workload:pooled_processes{%s} > <threshold pooled_processes>" $workload | query) $busy_processes $threads_per_process }}Nested pools: {{ $busy_processes | first | value | printf "%.0f" }} processes x {{ $threads_per_process | first | value | printf "%.0f" }} threads. {{ end }}
@@ -642,7 +643,8 @@ groups:
         {{- if and $system_ratio $switches_per_cpu_second }}System time is {{ $system_ratio | first | value | printf "%.2f" | humanizePercentage }}, at {{ $switches_per_cpu_second | first | value | printf "%.0f" }} switches a CPU second. {{ end }}
         {{- if and (printf "corewatch:workload:system_ratio{%s} > <threshold notable_system_ratio>" $workload | query) (printf "corewatch:workload:switches_per_cpu_second{%s} > <threshold system_switches>" $workload | query) }}That system time comes from the surplus threads, which keep yielding to each other. {{ end }}
         {{- if and (printf "corewatch:workload:system_ratio{%s} > <threshold notable_system_ratio>" $workload | query) (printf "corewatch:workload:switches_per_cpu_second{%s} < <threshold system_switches>" $workload | query) }}So few switches do not explain that system time. {{ end }}
-        {{- if $overhead_cpus }}At least {{ $overhead_cpus | first | value | printf "%.1f" }} cores go to overhead. {{ end }}
+        {{- if and $queued_cpus $overhead_cpus }}It queues for {{ $queued_cpus | first | value | printf "%.1f" }} cores, and loses at least {{ $overhead_cpus | first | value | printf "%.1f" }} to overhead. {{ end }}
+        {{- if (not (printf "corewatch:workload:spinning_cpus{%s}" $workload | query)) }}Spinning, often the larger loss, is not sampled. {{ end }}
       now: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:pooled_processes{%s} > <threshold pooled_processes>" $workload | query) }}Pause some workers (kill -STOP PID) and resume them (kill -CONT PID) as others end. {{ end }}
@@ -657,7 +659,7 @@ groups:
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'julia'}" $workload | query) $fitting_threads }}Restart with JULIA_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'jvm'}" $workload | query) $fitting_threads }}Restart with -XX:ActiveProcessorCount={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'go'}" $workload | query) $fitting_threads }}Restart with GOMAXPROCS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
-        {{- if and (not (printf "corewatch:workload:info{%s,runtime=~'torch|openmp|mkl|openblas|julia|jvm|go'}" $workload | query)) $fitting_threads }}Restart with at most {{ $fitting_threads | first | value | printf "%.0f" }} busy thread(s) in each process; for BLAS and OpenMP pools, set OPENBLAS_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}, OMP_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} and MKL_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
+        {{- if and (not (printf "corewatch:workload:info{%s,runtime=~'torch|openmp|mkl|openblas|julia|jvm|go'}" $workload | query)) $fitting_threads }}Restart with a pool of {{ $fitting_threads | first | value | printf "%.0f" }} in each process. For BLAS and OpenMP, that is OPENBLAS_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} OMP_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} MKL_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
       runbook_url: CorewatchThreadOversubscription
   - alert: CorewatchCpuQueueing
     expr: |-
@@ -711,9 +713,7 @@ groups:
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if true }}Give each job cores of its own. {{ end }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'torch|mkl|openmp'}" $workload | query) }}If it must share, start it with OMP_WAIT_POLICY=passive. {{ end }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'julia'}" $workload | query) }}If it must share, start it with JULIA_THREAD_SLEEP_THRESHOLD=0. {{ end }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'openmpi'}" $workload | query) }}If it must share, start it with mpirun --mca mpi_yield_when_idle 1. {{ end }}
+        {{- if (printf "corewatch:workload:info{%s,runtime=~'openmp|'}" $workload | query) }}If OpenMP must share, set OMP_WAIT_POLICY=passive. {{ end }}
       runbook_url: CorewatchNoisyNeighbor
   - alert: CorewatchHostOversubscribed
     expr: corewatch:check:host_oversubscribed
@@ -769,8 +769,8 @@ groups:
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if true }}If the costly items share a chunk, hand them out one by one. {{ end }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'julia'}" $workload | query) }}In Julia, use @threads :greedy or @spawn; :static is no cure. {{ end }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'openmp'}" $workload | query) }}In OpenMP, use schedule(dynamic). {{ end }}
+        {{- if (printf "corewatch:workload:info{%s,runtime=~'julia|'}" $workload | query) }}In Julia, use @threads :greedy or @spawn; :static is no cure. {{ end }}
+        {{- if (printf "corewatch:workload:info{%s,runtime=~'openmp|'}" $workload | query) }}In OpenMP, use schedule(dynamic). {{ end }}
         {{- if true }}If one item is long, split it. {{ end }}
       runbook_url: CorewatchThreadStraggler
   - alert: CorewatchRankStraggler
@@ -846,13 +846,14 @@ groups:
         {{- if and (printf "corewatch:workload:ocaml_domains{%s} > <threshold parallel_threads>" $workload | query) $ocaml_domains }}{{ $ocaml_domains | first | value | printf "%.0f" }} OCaml domains stop for each other's collections. {{ end }}
         {{- if and (printf "corewatch:workload:spin_ratio{%s} > <threshold pause_spin_ratio>" $workload | query) $spin_ratio }}{{ $spin_ratio | first | value | printf "%.2f" | humanizePercentage }} of its CPU time is spinning. {{ end }}
         {{- if and (printf "corewatch:workload:stall_ratio{%s} > <threshold stall_ratio>" $workload | query) $stall_ratio }}Its threads sleep for each other {{ $stall_ratio | first | value | printf "%.2f" | humanizePercentage }} of the time. {{ end }}
-        {{- if and (not (printf "corewatch:workload:info{%s,runtime=~'openmpi|mpich'}" $workload | query)) $sleeps_per_cpu_second }}They go to sleep {{ $sleeps_per_cpu_second | first | value | printf "%.0f" }} times a CPU second. {{ end }}
+        {{- if and (printf "corewatch:workload:sleeps_per_cpu_second{%s} > <threshold turn_switches>" $workload | query) $sleeps_per_cpu_second }}They go to sleep {{ $sleeps_per_cpu_second | first | value | printf "%.0f" }} times a CPU second. {{ end }}
         {{- if $sync_loss_cpus }}That costs at least {{ $sync_loss_cpus | first | value | printf "%.1f" }} cores. {{ end }}
+        {{- if (not (printf "corewatch:workload:spinning_cpus{%s}" $workload | query)) }}Spinning is not sampled, and may cost more. {{ end }}
       now: '{{- if true }}More cores will not help. perf top -p PID shows where it waits. {{ end }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:ocaml_domains{%s} > <threshold parallel_threads>" $workload | query) }}If the domains allocate, enlarge the minor heap: OCAMLRUNPARAM=s=8M. If one runs long without allocating, give it a poll point, such as a loop or a tail call. {{ end }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'python'}" $workload | query) }}Python threads share the GIL: use processes. {{ end }}
+        {{- if and (printf "corewatch:workload:info{%s,runtime=~'python|'}" $workload | query) (not (printf "corewatch:workload:ocaml_domains{%s} > <threshold parallel_threads>" $workload | query)) }}Python threads share the GIL: use processes. {{ end }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'openmpi|mpich'}" $workload | query) }}Give each rank more work between messages, or use fewer ranks. {{ end }}
         {{- if and (not (printf "corewatch:workload:ocaml_domains{%s} > <threshold parallel_threads>" $workload | query)) (not (printf "corewatch:workload:info{%s,runtime=~'openmpi|mpich'}" $workload | query)) }}Do less under the lock and more between barriers, or use fewer threads. {{ end }}
       runbook_url: CorewatchSyncStall
@@ -932,7 +933,7 @@ groups:
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $suggested_tasks := printf "corewatch:workload:suggested_tasks{%s}" $workload | query }}
         {{- $suggested_cpus_per_task := printf "corewatch:workload:suggested_cpus_per_task{%s}" $workload | query }}
-        {{- if and $suggested_tasks $suggested_cpus_per_task }}Otherwise, ask for this instead:{{ "\n" }}#SBATCH --ntasks-per-node={{ $suggested_tasks | first | value | printf "%.0f" }}{{ "\n" }}#SBATCH --cpus-per-task={{ $suggested_cpus_per_task | first | value | printf "%.0f" }}{{ "\n" }}{{ end }}
+        {{- if and $suggested_tasks $suggested_cpus_per_task }}Unless it should use more, ask for this instead:{{ "\n" }}#SBATCH --ntasks-per-node={{ $suggested_tasks | first | value | printf "%.0f" }}{{ "\n" }}#SBATCH --cpus-per-task={{ $suggested_cpus_per_task | first | value | printf "%.0f" }}{{ "\n" }}{{ end }}
       runbook_url: CorewatchIdleAllocation
   - alert: CorewatchMemoryOverRequested
     expr: |-
@@ -1153,12 +1154,14 @@ groups:
     expr: -corewatch:workload:slack_cpus + on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:slack_cpus)
   - record: corewatch:workload:useful_cpus
     expr: corewatch:workload:used_cpus - corewatch:workload:known_spinning_cpus and corewatch:workload:nodes
+  - record: corewatch:workload:node_spare_ratio
+    expr: corewatch:workload:spare_cpus / (corewatch:workload:slack_cpus + corewatch:workload:useful_cpus > 0)
+  - record: corewatch:workload:others_spare_ratio
+    expr: |-
+      (-corewatch:workload:node_spare_ratio + on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:node_spare_ratio))
+      / (corewatch:workload:nodes - 1)
   - record: corewatch:workload:slack_ratio
     expr: corewatch:workload:slack_cpus / (corewatch:workload:slack_cpus + corewatch:workload:useful_cpus > 0)
-  - record: corewatch:workload:others_slack_ratio
-    expr: |-
-      (-corewatch:workload:slack_ratio + on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:slack_ratio))
-      / (corewatch:workload:nodes - 1)
   - record: corewatch:workload:node_spin_ratio
     expr: corewatch:workload:known_spinning_cpus / (corewatch:workload:slack_cpus + corewatch:workload:useful_cpus > 0)
   - record: corewatch:workload:others_spin_ratio
@@ -1173,6 +1176,10 @@ groups:
       / (corewatch:workload:nodes - 1)
   - record: corewatch:workload:work_share_ratio
     expr: (corewatch:workload:useful_cpus > 0) / on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:useful_cpus)
+  - record: corewatch:workload:others_slack_ratio
+    expr: |-
+      (-corewatch:workload:slack_ratio + on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:slack_ratio))
+      / (corewatch:workload:nodes - 1)
   - record: corewatch:workload:largest_usable_cpus
     expr: |-
       corewatch:workload:nodes * 0
@@ -1185,17 +1192,17 @@ groups:
       and corewatch:workload:used_cpus > <threshold working_cpus>
       and (
         # it is full, and the others sleep
-        corewatch:workload:slack_ratio < <threshold node_slack_ratio>
-        and corewatch:workload:others_slack_ratio > <threshold waiting_slack_ratio>
+        corewatch:workload:node_spare_ratio < <threshold node_slack_ratio>
+        and corewatch:workload:others_spare_ratio > <threshold waiting_spare_ratio>
         or
-        # it is full, and the others spin
+        # it hardly waits, and the others spin
         corewatch:workload:slack_ratio < <threshold node_slack_ratio>
         and corewatch:workload:others_spin_ratio > <threshold stall_spin_ratio>
         or
         # neighbours take much of it, and the others have time to spare
-        corewatch:workload:slack_ratio < <threshold node_slack_ratio>
+        corewatch:workload:node_spare_ratio < <threshold node_slack_ratio>
         and corewatch:workload:taken_ratio > <threshold slowed_neighbor_ratio>
-        and corewatch:workload:others_slack_ratio > <threshold slowed_slack_ratio>
+        and corewatch:workload:others_spare_ratio > <threshold slowed_spare_ratio>
         or
         # one of its ranks lags, and the others spin
         corewatch:workload:others_slack_cpus
@@ -1230,7 +1237,7 @@ groups:
         {{- $node_steal_ratio := printf "corewatch:node:steal_ratio{%s}" $node | query }}
         {{- $peer_process_lagging_ratio := printf "sort_desc(topk(5, corewatch:peer:process_lagging_ratio{%s}))" $workload | query }}
         {{- if and $used_cpus $usable_cpus }}It uses {{ $used_cpus | first | value | printf "%.1f" }} of {{ $usable_cpus | first | value | printf "%.1f" }} cores here. {{ end }}
-        {{- if and $nodes $others_slack_ratio $others_slack_cpus }}The other nodes of its {{ $nodes | first | value | printf "%.0f" }} wait {{ $others_slack_ratio | first | value | printf "%.2f" | humanizePercentage }} of the time, which costs {{ $others_slack_cpus | first | value | printf "%.1f" }} cores. {{ end }}
+        {{- if and $nodes $others_slack_ratio $others_slack_cpus }}It spans {{ $nodes | first | value | printf "%.0f" }} nodes, and the others wait {{ $others_slack_ratio | first | value | printf "%.2f" | humanizePercentage }} of the time, which costs {{ $others_slack_cpus | first | value | printf "%.1f" }} cores. {{ end }}
         {{- if (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query) }}This is the only node that works. {{ end }}
         {{- if and (printf "corewatch:workload:size_ratio{%s} < <threshold smaller_node_ratio>" $workload | query) $usable_cpus $largest_usable_cpus }}The nodes are unequal: {{ $usable_cpus | first | value | printf "%.1f" }} and {{ $largest_usable_cpus | first | value | printf "%.1f" }} cores. {{ end }}
         {{- if (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query) }}A CPU quota holds it back here. {{ end }}
@@ -1244,5 +1251,5 @@ groups:
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query) }}Launch it with srun or mpirun, or ask for one node. {{ end }}
         {{- if true }}Use equal nodes, and spread the data evenly over them. {{ end }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'jvm'}" $workload | query) }}For H2O, give each the same -nthreads and -Xmx. {{ end }}
+        {{- if (printf "corewatch:workload:info{%s,runtime=~'jvm|'}" $workload | query) }}For H2O, give each the same -nthreads and -Xmx. {{ end }}
       runbook_url: CorewatchNodeStraggler

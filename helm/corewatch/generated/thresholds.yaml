@@ -135,16 +135,16 @@ lagging_nodes_ratio:
   minimum: 0.0
   maximum: 1.0
 node_slack_ratio:
-  default: 0.1
+  default: 0.15
   allowed: 0 to 1
   minimum: 0.0
   maximum: 1.0
-waiting_slack_ratio:
+waiting_spare_ratio:
   default: 0.45
   allowed: 0 to 1
   minimum: 0.0
   maximum: 1.0
-slowed_slack_ratio:
+slowed_spare_ratio:
   default: 0.22
   allowed: 0 to 1
   minimum: 0.0
@@ -160,7 +160,7 @@ lone_node_ratio:
   minimum: 0.0
   maximum: 1.0
 system_ratio:
-  default: 0.3
+  default: 0.28
   allowed: 0 to 1
   minimum: 0.0
   maximum: 1.0

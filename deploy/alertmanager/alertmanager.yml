@@ -1,0 +1,65 @@
+# Sends a job's warnings to its owner, and everything about a node to the operators.
+# Change the mail server, the two addresses at example.org, and the Slack webhook's file.
+global:
+  smtp_smarthost: localhost:25
+  smtp_from: corewatch@example.org
+  slack_api_url_file: /etc/alertmanager/slack-url
+
+templates:
+  - corewatch.tmpl
+
+route:
+  receiver: operators
+  # One message for a job, however many nodes it has.
+  group_by: [cluster, alertname, workload, user]
+  group_wait: 1m
+  group_interval: 15m
+  repeat_interval: 24h
+  routes:
+    # Context is for dashboards, except that a job's owner should hear of its memory request.
+    - matchers: ['severity="info"', 'alertname!="CorewatchMemoryOverRequested"']
+      receiver: nobody
+    # Services and containers have no person behind their user. Nor has root, or a bare uid.
+    # The pattern also keeps anything but a login name out of the address.
+    - matchers:
+        - workload=~"(slurm|process|group)/.*"
+        - user=~"[a-z_][a-z0-9_.-]*"
+        - user!="root"
+      receiver: owner
+
+# The rules already raise one warning for one problem. These hold where they cannot: an alert
+# that lingers after its node fails, and rule groups that run on different servers.
+inhibit_rules:
+  - source_matchers: ['alertname="CorewatchExporterDown"']
+    target_matchers: ['alertname=~"Corewatch.*"', 'alertname!="CorewatchExporterDown"']
+    equal: [cluster, job, instance]
+  - source_matchers: ['alertname="CorewatchHostOversubscribed"']
+    target_matchers: ['alertname="CorewatchNoisyNeighbor"']
+    equal: [cluster, job, instance]
+  - source_matchers: ['alertname="CorewatchNodeStraggler"']
+    target_matchers: ['alertname=~"Corewatch(SyncStall|IdleAllocation)"']
+    equal: [cluster, job, workload]
+
+receivers:
+  - name: nobody
+  - name: owner
+    email_configs:
+      - to: "{{ .CommonLabels.user }}@example.org"
+        headers:
+          Subject: '{{ template "corewatch.subject" . }}'
+        text: '{{ template "corewatch.text" . }}'
+        html: '{{ template "corewatch.html" . }}'
+  - name: operators
+    email_configs:
+      - to: operators@example.org
+        send_resolved: true
+        headers:
+          Subject: '{{ template "corewatch.subject" . }}'
+        text: '{{ template "corewatch.text" . }}'
+        html: '{{ template "corewatch.html" . }}'
+    slack_configs:
+      - channel: "#cluster"
+        send_resolved: true
+        title: '{{ template "corewatch.slack.title" . }}'
+        fallback: '{{ template "corewatch.slack.title" . }}'
+        text: '{{ template "corewatch.slack.text" . }}'
