@@ -297,6 +297,8 @@ groups:
     expr: |-
       rate(corewatch_gpu_busy_seconds_total[5m])
       / ignoring (gpu) group_left () corewatch:node:observed_ratio
+  - record: corewatch:workload_gpu:newcomer_speed_ratio
+    expr: corewatch:workload_gpu:own_speed_ratio unless ignoring (gpu, user) corewatch:workload:judged
   - record: corewatch:gpu:down
     expr: 1 - last_over_time(corewatch_gpu_up[5m]) > 0
   - record: corewatch:node:known
@@ -309,7 +311,7 @@ groups:
   - record: corewatch:collector:success_ratio
     expr: avg_over_time(corewatch_scrape_collector_success[5m])
   - record: corewatch:aspect:hidden
-    expr: 1 - (max_over_time(corewatch_visibility{aspect!="gpu"}[5m]) == 0)
+    expr: 1 - (max_over_time(corewatch_visibility[5m]) == 0)
   - record: corewatch:node:useful_cpus
     expr: corewatch:node:user_cpus - corewatch:node:spinning_cpus
   - record: corewatch:node:system_cpus
@@ -545,6 +547,7 @@ groups:
       corewatch:gpu:slowdown_ratio
       and corewatch:gpu:slowed_ratio > 0.5
       unless corewatch:gpu:busy_ratio < 0.1
+      unless ignoring (workload) corewatch:workload_gpu:newcomer_speed_ratio < 0.75
   - record: corewatch:check:gpu_lost
     expr: corewatch:gpu:down
   - record: corewatch:check:exporter_down
@@ -574,11 +577,11 @@ groups:
         {{- if and $quota_cpus $busy_threads }}Its quota is {{ $quota_cpus | first | value | printf "%.2f" }} cores, and its busy threads number {{ $busy_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if $throttled_ratio }}It was throttled in {{ $throttled_ratio | first | value | printf "%.2f" | humanizePercentage }} of quota periods. {{ end }}
         {{- if and $used_cpus $queued_cpus }}It runs on {{ $used_cpus | first | value | printf "%.1f" }} cores and waits for {{ $queued_cpus | first | value | printf "%.1f" }} more. {{ end }}
-      now: '{{- if true }}Raise the CPU limit or quota, which needs no restart. {{ end }}'
+      now: '{{- "Raise the CPU limit or quota, which needs no restart. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $fitting_threads := printf "corewatch:workload:fitting_threads{%s}" $workload | query }}
-        {{- if true }}Size its threads for the quota, not for the host. {{ end }}
+        {{- "Size its threads for the quota, not for the host. " }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'torch|openmp'}" $workload | query) $fitting_threads }}Restart with OMP_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'mkl'}" $workload | query) $fitting_threads }}Restart with MKL_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'openblas'}" $workload | query) $fitting_threads }}Restart with OPENBLAS_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
@@ -608,11 +611,11 @@ groups:
         {{- if and $busy_threads $usable_cpus $node_cpus }}Its busy threads ({{ $busy_threads | first | value | printf "%.0f" }}) can reach {{ $usable_cpus | first | value | printf "%.0f" }} of {{ $node_cpus | first | value | printf "%.0f" }} cores. {{ end }}
         {{- if $stranded_cpus }}They lose {{ $stranded_cpus | first | value | printf "%.1f" }} cores to queueing while cores they could have idle. {{ end }}
         {{- if $neighbor_cpus }}Also on those cores: {{ range $i, $s := $neighbor_cpus }}{{ if $i }}, {{ end }}{{ $s.Labels.neighbor }}{{ end }}. {{ end }}
-      now: '{{- if true }}Widen the mask of each busy process, with no restart: taskset -a -p -c CPUS PID. {{ end }}'
+      now: '{{- "Widen the mask of each busy process, with no restart: taskset -a -p -c CPUS PID. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'openmp|torch|mkl|'}" $workload | query) }}If an OpenMP pool is bound, set OMP_PROC_BIND=false. {{ end }}
-        {{- if true }}Under mpirun, give threaded ranks room with --bind-to none or --map-by slot:PE=N. Under srun, repeat --cpus-per-task. {{ end }}
+        {{- "Under mpirun, give threaded ranks room with --bind-to none or --map-by slot:PE=N. Under srun, repeat --cpus-per-task. " }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchAffinityConflict
   - alert: CorewatchThreadOversubscription
     expr: |-
@@ -649,7 +652,7 @@ groups:
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:pooled_processes{%s} > 1.5" $workload | query) }}Pause some workers (kill -STOP PID) and resume them (kill -CONT PID) as others end. {{ end }}
         {{- if (not (printf "corewatch:workload:pooled_processes{%s} > 1.5" $workload | query)) }}A pool's size is set when it starts. {{ end }}
-        {{- if true }}taskset and renice do not help. {{ end }}
+        {{- "taskset and renice do not help. " }}
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $fitting_threads := printf "corewatch:workload:fitting_threads{%s}" $workload | query }}
@@ -679,8 +682,8 @@ groups:
         {{- $demand_cpus := printf "corewatch:workload:demand_cpus{%s}" $workload | query }}
         {{- $usable_cpus := printf "corewatch:workload:usable_cpus{%s}" $workload | query }}
         {{- if and $busy_threads $demand_cpus $usable_cpus }}{{ $busy_threads | first | value | printf "%.0f" }} busy threads want {{ $demand_cpus | first | value | printf "%.1f" }} cores and can reach {{ $usable_cpus | first | value | printf "%.1f" }}. {{ end }}
-      now: '{{- if true }}Nothing: the cores do useful work. {{ end }}'
-      next_time: '{{- if true }}More cores would finish it sooner. Fewer threads would take as long. {{ end }}'
+      now: '{{- "Nothing: the cores do useful work. " }}'
+      next_time: '{{- "More cores would finish it sooner. Fewer threads would take as long. " }}'
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchCpuQueueing
   - alert: CorewatchNoisyNeighbor
     expr: |-
@@ -709,10 +712,10 @@ groups:
         {{- if $neighbor_cpus }}The largest: {{ range $i, $s := $neighbor_cpus }}{{ if $i }}, {{ end }}{{ $s.Labels.neighbor }}{{ end }}. {{ end }}
         {{- if $peer_shared_core_ratio }}Its peers wait for {{ range $i, $s := $peer_shared_core_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
         {{- if and (printf "corewatch:workload:spinning_cpus{%s} > 0.25" $workload | query) $spinning_cpus }}{{ $spinning_cpus | first | value | printf "%.1f" }} more cores spin meanwhile. {{ end }}
-      now: '{{- if true }}Move the neighbour to other cores (taskset -a -p -c CPUS PID), or pause it. {{ end }}'
+      now: '{{- "Move the neighbour to other cores (taskset -a -p -c CPUS PID), or pause it. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
-        {{- if true }}Give each job cores of its own. {{ end }}
+        {{- "Give each job cores of its own. " }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'openmp|'}" $workload | query) }}If OpenMP must share, set OMP_WAIT_POLICY=passive. {{ end }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchNoisyNeighbor
   - alert: CorewatchHostOversubscribed
@@ -733,8 +736,8 @@ groups:
         {{- if $demand_cpus }}The largest workloads: {{ range $i, $s := $demand_cpus }}{{ if $i }}, {{ end }}{{ $s.Labels.workload }}{{ end }}. {{ end }}
         {{- if $node_excess_cpus }}It is {{ $node_excess_cpus | first | value | printf "%.0f" }} cores short. {{ end }}
         {{- if and (printf "corewatch:node:spinning_cpus{%s} > 0.25" $node | query) $node_spinning_cpus }}{{ $node_spinning_cpus | first | value | printf "%.1f" }} cores spin. {{ end }}
-      now: '{{- if true }}Pause some of them (kill -STOP PID), or move them to another node. {{ end }}'
-      next_time: '{{- if true }}Run fewer jobs at once. If each has a pool, set OMP_NUM_THREADS and OPENBLAS_NUM_THREADS to the cores divided by the jobs. {{ end }}'
+      now: '{{- "Pause some of them (kill -STOP PID), or move them to another node. " }}'
+      next_time: '{{- "Run fewer jobs at once. If each has a pool, set OMP_NUM_THREADS and OPENBLAS_NUM_THREADS to the cores divided by the jobs. " }}'
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchHostOversubscribed
   - alert: CorewatchThreadStraggler
     expr: |-
@@ -765,13 +768,13 @@ groups:
         {{- if $peer_thread_lagging_ratio }}The rest wait for {{ range $i, $s := $peer_thread_lagging_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
         {{- if $thread_waiting_peers }}That costs {{ $thread_waiting_peers | first | value | printf "%.1f" }} cores. {{ end }}
         {{- if and (printf "corewatch:workload:spinning_cpus{%s} > 0.25" $workload | query) $spinning_cpus }}{{ $spinning_cpus | first | value | printf "%.1f" }} of them spin. {{ end }}
-      now: '{{- if true }}The work is already dealt out. perf top -t THREAD shows what a thread is doing. {{ end }}'
+      now: '{{- "The work is already dealt out. perf top -t THREAD shows what a thread is doing. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
-        {{- if true }}If the costly items share a chunk, hand them out one by one. {{ end }}
+        {{- "If the costly items share a chunk, hand them out one by one. " }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'julia|'}" $workload | query) }}In Julia, use @threads :greedy or @spawn; :static is no cure. {{ end }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'openmp|'}" $workload | query) }}In OpenMP, use schedule(dynamic). {{ end }}
-        {{- if true }}If one item is long, split it. {{ end }}
+        {{- "If one item is long, split it. " }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchThreadStraggler
   - alert: CorewatchRankStraggler
     expr: |-
@@ -806,12 +809,12 @@ groups:
       now: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch_workload_laggard_info{%s,level=~'process',cause=~'shared_core'}" $workload | query) }}Give it a core of its own: taskset -a -p -c CPU PID. {{ end }}
-        {{- if true }}perf top -p PID shows what it does, and /proc/PID/wchan where it sleeps. {{ end }}
+        {{- "perf top -p PID shows what it does, and /proc/PID/wchan where it sleeps. " }}
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch_workload_laggard_info{%s,level=~'process',cause=~'shared_core'}" $workload | query) }}Run no more ranks than cores. {{ end }}
         {{- if (printf "corewatch_workload_laggard_info{%s,level=~'process',cause=~'blocked'}" $workload | query) }}Take its I/O out of the main loop. {{ end }}
-        {{- if true }}Divide the work by cost, not by count, or hand it out in smaller pieces. {{ end }}
+        {{- "Divide the work by cost, not by count, or hand it out in smaller pieces. " }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchRankStraggler
   - alert: CorewatchSyncStall
     expr: |-
@@ -849,7 +852,7 @@ groups:
         {{- if and (printf "corewatch:workload:sleeps_per_cpu_second{%s} > 500" $workload | query) $sleeps_per_cpu_second }}They go to sleep {{ $sleeps_per_cpu_second | first | value | printf "%.0f" }} times a CPU second. {{ end }}
         {{- if $sync_loss_cpus }}That costs at least {{ $sync_loss_cpus | first | value | printf "%.1f" }} cores. {{ end }}
         {{- if (not (printf "corewatch:workload:spinning_cpus{%s}" $workload | query)) }}Spinning is not sampled, and may cost more. {{ end }}
-      now: '{{- if true }}More cores will not help. perf top -p PID shows where it waits. {{ end }}'
+      now: '{{- "More cores will not help. perf top -p PID shows where it waits. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:ocaml_domains{%s} > 1.5" $workload | query) }}If the domains allocate, enlarge the minor heap: OCAMLRUNPARAM=s=8M. If one runs long without allocating, give it a poll point, such as a loop or a tail call. {{ end }}
@@ -878,7 +881,7 @@ groups:
         {{- if and (not (printf "corewatch:workload:faults_per_cpu_second{%s} > 20000" $workload | query)) (printf "corewatch:workload:switches_per_cpu_second{%s} > 5000" $workload | query) (printf "corewatch:workload:queue_ratio{%s} > 0.2" $workload | query) $switches_per_cpu_second }}The likeliest source is scheduling: {{ $switches_per_cpu_second | first | value | printf "%.0f" }} switches a CPU second. {{ end }}
         {{- if and (not (printf "corewatch:workload:faults_per_cpu_second{%s} > 20000" $workload | query)) (not (printf "corewatch:workload:switches_per_cpu_second{%s} > 5000" $workload | query)) }}The likeliest source is I/O or other system calls. {{ end }}
         {{- if and (not (printf "corewatch:workload:faults_per_cpu_second{%s} > 20000" $workload | query)) (printf "corewatch:workload:switches_per_cpu_second{%s} > 5000" $workload | query) (not (printf "corewatch:workload:queue_ratio{%s} > 0.2" $workload | query)) $sleeps_per_cpu_second }}The likeliest source is I/O or locks: its threads sleep {{ $sleeps_per_cpu_second | first | value | printf "%.0f" }} times a CPU second. {{ end }}
-      now: '{{- if true }}Nothing, unless it is slow. perf top -p PID shows where the kernel spends it. {{ end }}'
+      now: '{{- "Nothing, unless it is slow. perf top -p PID shows where the kernel spends it. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:faults_per_cpu_second{%s} > 20000" $workload | query) }}Reuse large buffers, and start fewer short processes. {{ end }}
@@ -898,8 +901,8 @@ groups:
         {{- $node_cpus := printf "corewatch:node:cpus{%s}" $node | query }}
         {{- if $node_steal_ratio }}The hypervisor takes {{ $node_steal_ratio | first | value | printf "%.2f" | humanizePercentage }} of the time that it wants. {{ end }}
         {{- if and $node_stolen_cpus $node_cpus }}That is {{ $node_stolen_cpus | first | value | printf "%.1f" }} of its {{ $node_cpus | first | value | printf "%.0f" }} cores. {{ end }}
-      now: '{{- if true }}Nothing inside the guest helps. Move it to another host, or add CPU credit. {{ end }}'
-      next_time: '{{- if true }}Run parallel jobs on instances with dedicated cores. {{ end }}'
+      now: '{{- "Nothing inside the guest helps. Move it to another host, or add CPU credit. " }}'
+      next_time: '{{- "Run parallel jobs on instances with dedicated cores. " }}'
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchCpuSteal
   - alert: CorewatchIdleAllocation
     expr: |-
@@ -928,7 +931,7 @@ groups:
         {{- $idle_cpus := printf "corewatch:workload:idle_cpus{%s}" $workload | query }}
         {{- if and $used_cpus $reserved_cpus }}It uses {{ $used_cpus | first | value | printf "%.1f" }} of its {{ $reserved_cpus | first | value | printf "%.0f" }} cores on this node. {{ end }}
         {{- if $idle_cpus }}{{ $idle_cpus | first | value | printf "%.1f" }} cores idle, and no other job can have them. {{ end }}
-      now: '{{- if true }}If it should be parallel, check its thread count and that srun or mpirun ran. {{ end }}'
+      now: '{{- "If it should be parallel, check its thread count and that srun or mpirun ran. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $suggested_tasks := printf "corewatch:workload:suggested_tasks{%s}" $workload | query }}
@@ -949,7 +952,7 @@ groups:
         {{- $memory_peak_bytes_gib := printf "corewatch:workload:memory_peak_bytes{%s} / 2^30" $workload | query }}
         {{- $memory_limit_bytes_gib := printf "corewatch:workload:memory_limit_bytes{%s} / 2^30" $workload | query }}
         {{- if and $memory_peak_bytes_gib $memory_limit_bytes_gib }}Its peak so far is {{ $memory_peak_bytes_gib | first | value | printf "%.2f" }} of {{ $memory_limit_bytes_gib | first | value | printf "%.2f" }} GiB. {{ end }}
-      now: '{{- if true }}Nothing: its peak may be still to come. {{ end }}'
+      now: '{{- "Nothing: its peak may be still to come. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $suggested_memory_mebibytes := printf "corewatch:workload:suggested_memory_mebibytes{%s}" $workload | query }}
@@ -971,7 +974,7 @@ groups:
         {{- $gpu_unused_ratio := printf "sort_desc(topk(5, corewatch:workload_gpu:unused_ratio{%s}))" $workload | query }}
         {{- if and $idle_gpus $held_gpus }}{{ $idle_gpus | first | value | printf "%.1f" }} of its {{ $held_gpus | first | value | printf "%.0f" }} GPU(s) on this node idle. {{ end }}
         {{- if $gpu_unused_ratio }}Unused: {{ range $i, $s := $gpu_unused_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.gpu }}{{ end }}. {{ end }}
-      now: '{{- if true }}If it has finished with the GPU, end it. If not, check that it finds the device. {{ end }}'
+      now: '{{- "If it has finished with the GPU, end it. If not, check that it finds the device. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $needed_gpus := printf "corewatch:workload:needed_gpus{%s}" $workload | query }}
@@ -1077,7 +1080,7 @@ groups:
         {{- if (printf "corewatch:gpu_reason:throttled_ratio{%s,reason=~'power_brake'} > 0.5" $gpu | query) }}It is slowed by the power brake. {{ end }}
         {{- if and $gpu_clock_ratio $gpu_slowdown_ratio }}It runs at {{ $gpu_clock_ratio | first | value | printf "%.2f" | humanizePercentage }} of its top clock, which costs {{ $gpu_slowdown_ratio | first | value | printf "%.1f" }} GPUs. {{ end }}
         {{- if $gpu_held }}It is held by {{ range $i, $s := $gpu_held }}{{ if $i }}, {{ end }}{{ $s.Labels.workload }}{{ end }}. {{ end }}
-      now: '{{- if true }}Move work that is in a hurry to another GPU. {{ end }}'
+      now: '{{- "Move work that is in a hurry to another GPU. " }}'
       next_time: |-
         {{- $gpu := printf "cluster=%q,job=%q,instance=%q,gpu=%q" $labels.cluster $labels.job $labels.instance $labels.gpu }}
         {{- if (printf "corewatch:gpu_reason:throttled_ratio{%s,reason=~'thermal'} > 0.5" $gpu | query) }}Have its fans, airflow and inlet temperature checked. {{ end }}
@@ -1095,11 +1098,11 @@ groups:
         {{- $gpu := printf "cluster=%q,job=%q,instance=%q,gpu=%q" $labels.cluster $labels.job $labels.instance $labels.gpu }}
         {{- $gpu_info := printf "sort_desc(topk(5, corewatch_gpu_info{%s}))" $gpu | query }}
         {{- $gpu_held := printf "sort_desc(topk(5, corewatch_workload_gpu_held{%s}))" $gpu | query }}
-        {{- if true }}1 GPU is out of service. {{ end }}
+        {{- "1 GPU is out of service. " }}
         {{- if $gpu_info }}It is GPU {{ range $i, $s := $gpu_info }}{{ if $i }}, {{ end }}{{ $s.Labels.index }}{{ end }} ({{ range $i, $s := $gpu_info }}{{ if $i }}, {{ end }}{{ $s.Labels.name }}{{ end }}). {{ end }}
         {{- if $gpu_held }}It is held by {{ range $i, $s := $gpu_held }}{{ if $i }}, {{ end }}{{ $s.Labels.workload }}{{ end }}. {{ end }}
-      now: '{{- if true }}Drain the node, and look for Xid errors in dmesg. {{ end }}'
-      next_time: '{{- if true }}Reset the GPU or reboot. If it is lost again, have the hardware checked. {{ end }}'
+      now: '{{- "Drain the node, and look for Xid errors in dmesg. " }}'
+      next_time: '{{- "Reset the GPU or reboot. If it is lost again, have the hardware checked. " }}'
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchGpuLost
   - alert: CorewatchExporterDown
     expr: corewatch:check:exporter_down
@@ -1108,9 +1111,9 @@ groups:
       severity: warning
     annotations:
       summary: '{{ $labels.instance }} does not answer corewatch''s scrapes'
-      description: '{{- if true }}Prometheus cannot scrape corewatch here, so nothing on the node is judged. {{ end }}'
-      now: '{{- if true }}Read the error on Prometheus''s targets page, then the exporter''s log. {{ end }}'
-      next_time: '{{- if true }}Run it under a supervisor that restarts it. {{ end }}'
+      description: '{{- "Prometheus cannot scrape corewatch here, so nothing on the node is judged. " }}'
+      now: '{{- "Read the error on Prometheus''s targets page, then the exporter''s log. " }}'
+      next_time: '{{- "Run it under a supervisor that restarts it. " }}'
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchExporterDown
   - alert: CorewatchCollectorFailing
     expr: corewatch:check:collector_failing
@@ -1123,8 +1126,8 @@ groups:
         {{- $collector := printf "cluster=%q,job=%q,instance=%q,collector=%q" $labels.cluster $labels.job $labels.instance $labels.collector }}
         {{- $collector_success_ratio := printf "corewatch:collector:success_ratio{%s}" $collector | query }}
         {{- if $collector_success_ratio }}It succeeded in {{ $collector_success_ratio | first | value | printf "%.2f" | humanizePercentage }} of sweeps. Its alerts cannot fire. {{ end }}
-      now: '{{- if true }}Read the cause in the exporter''s log. {{ end }}'
-      next_time: '{{- if true }}If this host cannot support it, pass --no-collector.NAME. {{ end }}'
+      now: '{{- "Read the cause in the exporter''s log. " }}'
+      next_time: '{{- "If this host cannot support it, pass --no-collector.NAME. " }}'
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchCollectorFailing
   - alert: CorewatchLimitedVisibility
     expr: corewatch:check:limited_visibility
@@ -1139,8 +1142,9 @@ groups:
         {{- if (printf "corewatch:aspect:hidden{%s,aspect=~'scheduler'}" $aspect | query) }}The kernel gives no schedstat, so queueing and busy threads are unknown. {{ end }}
         {{- if (printf "corewatch:aspect:hidden{%s,aspect=~'details'}" $aspect | query) }}Other users' environments and maps are closed: no ranks and no runtimes. {{ end }}
         {{- if (printf "corewatch:aspect:hidden{%s,aspect=~'spin'}" $aspect | query) }}Sampling is not permitted, so spinning looks like work. {{ end }}
-      now: '{{- if true }}The exporter''s landing page says what would show it. {{ end }}'
-      next_time: '{{- if true }}Run it in the host''s PID namespace, with CAP_SYS_PTRACE, CAP_DAC_READ_SEARCH and CAP_PERFMON. {{ end }}'
+        {{- if (printf "corewatch:aspect:hidden{%s,aspect=~'gpu'}" $aspect | query) }}GPUs or their processes are hidden. A node with no GPU does not raise this. {{ end }}
+      now: '{{- "The exporter''s landing page says what would show it. " }}'
+      next_time: '{{- "Run it in the host''s PID namespace, with CAP_SYS_PTRACE, CAP_DAC_READ_SEARCH and CAP_PERFMON. " }}'
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchLimitedVisibility
 - name: corewatch-across-nodes
   rules:
@@ -1246,10 +1250,10 @@ groups:
         {{- if and (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query) $node_steal_ratio }}The hypervisor takes {{ $node_steal_ratio | first | value | printf "%.2f" | humanizePercentage }} of this node. {{ end }}
         {{- if $peer_process_lagging_ratio }}The slow one here is {{ range $i, $s := $peer_process_lagging_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
         {{- if and (not (printf "corewatch:workload:work_share_ratio{%s} > 0.95" $workload | query)) (not (printf "corewatch:workload:size_ratio{%s} < 0.9" $workload | query)) (not (printf "corewatch:workload:throttled_ratio{%s} > 0.25" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > 0.15" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query)) }}Nothing outside slows this node, so it has more of the work, or slower cores. {{ end }}
-      now: '{{- if true }}Lift any quota and move any neighbour here. The other nodes need nothing. {{ end }}'
+      now: '{{- "Lift any quota and move any neighbour here. The other nodes need nothing. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:work_share_ratio{%s} > 0.95" $workload | query) }}Launch it with srun or mpirun, or ask for one node. {{ end }}
-        {{- if true }}Use equal nodes, and spread the data evenly over them. {{ end }}
+        {{- "Use equal nodes, and spread the data evenly over them. " }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'jvm|'}" $workload | query) }}For H2O, give each the same -nthreads and -Xmx. {{ end }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchNodeStraggler

@@ -95,7 +95,7 @@ SICK = {
         "NoisyNeighbor",
     ),
     "six R scripts on 72 cores": (
-        Node(*copies(OPENMP, 6, run=12, queue=57, busy=72, spin=0.4), cpus=72),
+        Node(*copies(OPENMP, 6, run=12, queue=57, busy=72, spin=0.43), cpus=72),
         "HostOversubscribed",
     ),
     "Julia tail": (Node(JULIA_TAIL, cpus=128), "ThreadStraggler"),
@@ -151,7 +151,7 @@ HEALTHY = {
     ),
     "pod far below its limits": Node(replace(SERIAL_SLURM, name="pod/a/b/c"), cpus=128),
     "what is summed as other": Node(replace(NUMPY_NESTED, name="other")),
-    "no GPU": Node(hidden=["gpu"]),
+    "an empty node": Node(),
 }
 
 

@@ -3,7 +3,7 @@
 All cases share one run, and their job ids and instances, so only `cluster` keeps them apart.
 """
 
-import functools
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -57,15 +57,21 @@ def targets(interval):
     yield Target(labels("never answered") | {"job": "corewatch"}, [None] * count)
 
 
-@functools.cache
-def outcome(tool, interval):
+@pytest.fixture(scope="module")
+def runs():
     rules = render_rules("5m", "10m", AlertSettings())
-    return replay(rules, list(targets(interval)), interval, step=60, tool=tool)
+    scraped = {interval: list(targets(interval)) for interval in (15, 60)}
+    with ThreadPoolExecutor(2) as pool:
+        yield {
+            (tool, interval): pool.submit(replay, rules, each, interval, step=60, tool=tool)
+            for tool in PROMTOOLS
+            for interval, each in scraped.items()
+        }
 
 
 @pytest.fixture(params=[(tool, seconds) for tool in PROMTOOLS for seconds in (15, 60)], ids=str)
-def result(request):
-    return outcome(*request.param)
+def result(request, runs):
+    return runs[request.param].result()
 
 
 def firing(result, cluster):

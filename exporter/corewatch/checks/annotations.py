@@ -42,8 +42,12 @@ def template(sentences: Sequence[Sentence], subject: Labels, thresholds: Mapping
         tests += dict.fromkeys(map(variables.series, sentence.figures))
         if not sentence.ends_line:
             text += " "
-        test = f"and {' '.join(tests)}" if len(tests) > 1 else "".join(tests) or "true"
-        lines.append(f"{{{{- if {test} }}}}{text}{{{{ end }}}}")
+        if tests:
+            test = f"and {' '.join(tests)}" if len(tests) > 1 else tests[0]
+            lines.append(f"{{{{- if {test} }}}}{text}{{{{ end }}}}")
+        else:  # as a string, so that its last space outlives the next line's trimming
+            plain = "".join(map(str, sentence.parts)) + " "
+            lines.append(f"{{{{- {json.dumps(plain)} }}}}")
     declarations = [f"{{{{- {name} := {value} }}}}" for name, value in variables.values.items()]
     return "\n".join([*declarations, *lines])
 

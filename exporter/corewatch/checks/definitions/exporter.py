@@ -32,14 +32,14 @@ _SUCCESS = gauge(
 
 def _hidden(window: Window) -> Values:
     seen = window.peak("visibility", ("aspect",))
-    return {key: 1 for key, visible in seen.items() if not visible and key != ("gpu",)}
+    return {key: 1 for key, visible in seen.items() if not visible}
 
 
 _HIDDEN = Signal(
     "aspect:hidden",
     ("aspect",),
-    "1 for each kind of fact that could not be seen. A node need not have GPUs.",
-    '1 - (max_over_time(corewatch_visibility{aspect!="gpu"}[$window]) == 0)',
+    "1 for each kind of fact that could not be seen.",
+    "1 - (max_over_time(corewatch_visibility[$window]) == 0)",
     _hidden,
 )
 
@@ -101,6 +101,7 @@ _UNSEEN = {
     "scheduler": "The kernel gives no schedstat, so queueing and busy threads are unknown.",
     "details": "Other users' environments and maps are closed: no ranks and no runtimes.",
     "spin": "Sampling is not permitted, so spinning looks like work.",
+    "gpu": "GPUs or their processes are hidden. A node with no GPU does not raise this.",
 }
 
 LIMITED_VISIBILITY = Check(
