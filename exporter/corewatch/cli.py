@@ -2,7 +2,7 @@
 
 import functools
 import logging
-import queue
+import os
 import signal
 import sys
 import threading
@@ -36,9 +36,12 @@ def _serve(options: Namespace) -> int:
     from corewatch.web.routes import Routes
     from corewatch.web.server import Server
 
-    received: queue.SimpleQueue[int] = queue.SimpleQueue()
+    # Any thread may take a signal; the pipe is what wakes this one.
+    received, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
+    signal.set_wakeup_fd(wakeup)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda number, _: received.put(number))
+        signal.signal(number, lambda *_: None)
     start_logging(options.log_level, options.log_format)
     raise_descriptor_limit()
     security = None
@@ -55,7 +58,7 @@ def _serve(options: Namespace) -> int:
     log.info("corewatch %s is listening on %s:%d", __version__, host, server.port)
     sweeps.start()
     threading.Thread(target=server.serve_forever, name="accept", daemon=True).start()
-    while received.get() == signal.SIGHUP:
+    while os.read(received, 1)[0] == signal.SIGHUP:
         _reload(sweeper, options.config_file)
     sweeper.close()
     return 0

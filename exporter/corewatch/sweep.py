@@ -106,12 +106,15 @@ class Sweeper:
         self._workload_ledger = WorkloadLedger()
         self._peer_ledger = PeerLedger()
         self._gpu_ledger = GpuLedger()
+        self._observed = 0.0
         self._swept: float | None = None
         self._counted: float | None = None  # the last sweep whose census did not fail
 
     def sweep(self) -> Snapshot:
         now, config, step = time.monotonic(), self.config, self._outcomes.step
-        snapshot = Snapshot(now, _since(self._swept, now))
+        interval = _since(self._swept, now)
+        self._observed += interval or 0.0
+        snapshot = Snapshot(now, interval, self._observed)
         self._swept = now
         cpus = census = None
         with step("cpu"):
@@ -193,6 +196,7 @@ class Sweeper:
             spin=snapshot.spin,
             spun=census.spun,
             interval=census.interval,
+            gpu_holders=self._gpu_ledger.holders,
         )
         accounts, omitted = self._workload_ledger.update(readings, limit)
         return replace(

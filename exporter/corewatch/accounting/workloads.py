@@ -1,6 +1,6 @@
 """Every workload's share of a sweep: the ones with series of their own, and the rest summed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from corewatch.accounting.allocation import (
@@ -21,7 +21,8 @@ from corewatch.model.processes import Usage
 from corewatch.model.spin import SpinReading
 from corewatch.model.workloads import OTHER, Roster, WorkloadAccount
 
-# Ranked as if they used this many more cores. An idle batch job is a finding; an idle pod is not.
+# Ranked as if they used this many more cores: an idle batch job or GPU is a finding, and an idle
+# pod is not.
 _BATCH_BONUS = 1.0
 _ALLOCATION_BONUS = 0.05
 _NO_LIMITS = CgroupLimits()
@@ -39,6 +40,7 @@ class WorkloadReadings:
     spin: SpinReading | None
     spun: Mapping[int, float]  # seconds, by PID
     interval: float | None
+    gpu_holders: Collection[str] = ()
 
 
 class WorkloadLedger:
@@ -129,6 +131,7 @@ class WorkloadLedger:
         scores = {
             name: activity[name]
             + _BATCH_BONUS * (readings.rosters[name].workload.manager == "slurm")
+            + _BATCH_BONUS * (name in readings.gpu_holders)
             + _ALLOCATION_BONUS * (allocation.allocated_cpus is not None)
             for name, allocation in allocations.items()
         }

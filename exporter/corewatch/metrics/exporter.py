@@ -24,6 +24,12 @@ TABLES = (
                 by="collector",
             ),
             Metric(
+                "observed_seconds_total",
+                "Time that the sweeps have covered. The rules divide by its rate, so that a "
+                "restart or a missed scrape does not lower the others.",
+                lambda s: s.observed_seconds,
+            ),
+            Metric(
                 "snapshot_age_seconds",
                 "Age of the figures. Above a second or so, the latest sweep is late.",
                 lambda s: s.age,

@@ -34,6 +34,7 @@ class Visibility(NamedTuple):
 class Snapshot:
     time: float  # monotonic
     interval: float | None  # since the sweep before
+    observed_seconds: float = 0.0  # since the first sweep
     node: NodeAccount | None = None
     processes: tuple[ProcessAccount, ...] = ()
     workloads: tuple[WorkloadAccount, ...] = ()
