@@ -91,6 +91,7 @@ CASES = {
     "idle through gaps": Case((UNUSED,), ("GpuIdle",), missed=(0.55,), restarts=(0.75,)),
     "full cores": Case((card(0.2),) * 2, ("GpuStarved",), replace(TRAINER, run=7.5, busy=12)),
     "one loader": Case((card(0.25),), ("GpuStarved",)),
+    "crowded out": Case((card(0.1),), ("GpuStarved",), replace(TRAINER, run=0.1, queue=0.9)),
     "hot among peers": Case((WAITING, HOT, WAITING, WAITING), ("GpuStraggler 1",)),
     "slow clock": Case((WORKING, card(1, 150, 0.6)), ("GpuStraggler 1",)),
     "peers wait in NCCL": Case((WAITING, WAITING, card(1)), ("GpuStraggler 2",)),

@@ -66,13 +66,14 @@ def test_mig_gives_instances_and_their_processes_but_no_utilisation(collector):
 
 
 def test_what_a_gpu_does_not_support_or_gets_wrong_is_left_out(collector):
-    _, source = collector([Card(None, (), None, None, None, None), Card(percent=2**32 - 1)])
+    garbled = Card(percent=2**32 - 1, name="\xf8\xff")
+    _, source = collector([Card(None, (), None, None, None, None), garbled])
     reading = read_until(source)
     bare, absurd = reading.gpus
     assert (bare.utilization, bare.power_watts, bare.temperature_celsius) == (None, None, None)
     assert (bare.clock_hertz["sm"], bare.throttled) == (None, {})
     assert (bare.up, bare.memory_total_bytes, reading.failed) == (True, 80 * GIB, False)
-    assert absurd.utilization is None
+    assert (absurd.utilization, absurd.name, absurd.power_watts) == (None, "", 60)
 
 
 def test_an_old_driver_is_read_through_its_older_symbols(collector):

@@ -40,6 +40,7 @@ class Card:
     celsius: int | None = 35
     reasons: int | None = 0
     error: int = 0
+    name: str = "NVIDIA A100-SXM4-80GB"
     instances: tuple[tuple[Context, ...], ...] | None = None  # MIG: the contexts of each
 
 
@@ -100,7 +101,7 @@ class StandInNvml:
         for index, card in enumerate(self._cards):
             lines += _card_lines(index, card, minor=len(self._cards) - 1 - index)
         draft = self._state.with_suffix(".new")
-        draft.write_text("\n".join(lines) + "\n")
+        draft.write_text("\n".join(lines) + "\n", encoding="latin-1")
         draft.replace(self._state)
 
     def starts(self):
@@ -113,7 +114,7 @@ def _card_lines(index, card, minor):
     every_context = [*card.contexts, *(c for part in card.instances or () for c in part)]
     fields = {
         "uuid": uuid(index),
-        "name": "NVIDIA A100-SXM4-80GB",
+        "name": card.name,
         "minor": minor,
         "error": card.error or None,
         "percent": card.percent,

@@ -67,7 +67,7 @@ GPU_STARVED = Check(
     requires=(
         below(g.MOST_BUSY, "gpu_starved_ratio"),
         unless(_HAS_UNUSED),
-        above(w.USED, "working_cpus"),
+        above(w.DEMAND, "working_cpus"),
     ),
     any_of={
         "Its cores are full": (_CORES_FULL,),
@@ -208,6 +208,7 @@ GPU_THROTTLED = Check(
     requires=(
         above(g.SLOWED, "gpu_throttled_ratio"),
         unless(below(g.DEVICE_BUSY, "gpu_used_ratio")),
+        unless(below(g.NEWCOMER_SPEED, "gpu_lag_ratio")),  # about to be a straggler
     ),
     yields_to=("GpuStraggler", "GpuLost"),
     evidence=(

@@ -177,6 +177,16 @@ OWN_WORK = ratio("workload_gpu:own_work_ratio", "Its busy time over its peers'."
 PEER_WORK = ratio("workload_gpu:peer_work_ratio", "Peers' busy time over its.", PEER_BUSY, BUSY)
 PEER_DRAW = ratio("workload_gpu:peer_draw_ratio", "Peers' power over its.", PEER_POWER, _POWER)
 SLOWEST = _across("workload:slowest_gpu_ratio", "Of its slowest GPU.", "min", OWN_SPEED)
+NEWCOMER_SPEED = Signal(
+    "workload_gpu:newcomer_speed_ratio",
+    HOLDING,
+    "Its clock over its peers', while the workload is too new to be judged.",
+    f"{OWN_SPEED} unless ignoring (gpu, user) {workloads.JUDGED}",
+    lambda _, speeds, judged: {
+        key: speed for key, speed in speeds.items() if all(key[0] != old[0] for old in judged)
+    },
+    (OWN_SPEED, workloads.JUDGED),
+)
 
 _LAGS = (OWN_SPEED, OWN_WORK, PEER_WORK, PEER_DRAW)
 _LAG = Signal(

@@ -92,7 +92,7 @@ def _get(name: str, *arguments: object) -> Any:
         return None
     try:
         return function(*arguments)
-    except pynvml.NVMLLibraryMismatchError:
+    except (pynvml.NVMLLibraryMismatchError, UnicodeDecodeError):
         return None
     except pynvml.NVMLError as error:
         if error.value in _GONE:
