@@ -29,8 +29,8 @@ def leader(
             return _unless_boundary(parent, process)
     elif process.session == process.pid:
         return None
-    # An orphan that was never seen with its parent, as after `worker &` in a subshell.
-    first = None if process.has_terminal else processes.get(process.session)
+    # An orphan that was never seen with its parent, as R's makeCluster() leaves its workers.
+    first = processes.get(process.process_group)
     return _unless_boundary(first, process) if first and first.pid != INIT_PID else None
 
 

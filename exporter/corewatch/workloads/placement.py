@@ -86,10 +86,8 @@ class Placement:
             return place
         before = place.process
         if process.session != before.session:
-            place.orphan = False
-        elif place.leader is not None and (
-            process.parent != before.parent or place.leader not in self.places
-        ):
+            place.orphan, place.leader = False, None
+        elif place.leader is not None and process.parent != before.parent:
             place.orphan = True
         place.process, place.facts, place.pending = process, facts, True
         return place
@@ -111,6 +109,8 @@ class Placement:
         chain = []
         while place.pending:
             place.pending = False
+            # A sleeping orphan's reading may still name its dead parent.
+            place.orphan = place.orphan or self._has_lost_leader(place)
             if not place.orphan:
                 leader = launches.leader(place.process, processes)
                 place.leader = leader.pid if leader else None
@@ -119,6 +119,12 @@ class Placement:
             place = above or place
         for link in reversed(chain):
             self._classify(link)
+
+    def _has_lost_leader(self, place: Place) -> bool:
+        if place.leader is None:
+            return False
+        leader = self.places.get(place.leader)
+        return not leader or leader.process.start_ticks > place.process.start_ticks
 
     def _classify(self, place: Place) -> None:
         process = place.process

@@ -51,8 +51,7 @@ def _group(path: str, places: Mapping[str, str]) -> Membership:
 
 
 def _holds_process(group: str) -> bool:
-    """An unreadable list is not an empty one."""
-    return read_file(f"{group}/cgroup.procs", limit=1) != b""
+    return bool(read_file(f"{group}/cgroup.procs", limit=1))
 
 
 def _job_directories(mount: str, unified: bool) -> Iterator[str]:
