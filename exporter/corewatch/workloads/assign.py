@@ -1,5 +1,6 @@
 """Puts every process in exactly one workload."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -48,9 +49,9 @@ class Assigner:
 
     def _regroup(self, touched: set[Key]) -> dict[Key, list[Place]]:
         listed = {claim.key: claim for claim in map(slurm.claim, self._job_groups) if claim}
-        members: dict[Key, list[Place]] = {key: [] for key in listed}
+        members: dict[Key, list[Place]] = defaultdict(list, {key: [] for key in listed})
         for place in self._placement.places.values():
-            members.setdefault(place.claim.key, []).append(place)
+            members[place.claim.key].append(place)
         known, self._identities = self._identities, {}
         for key, places in members.items():
             identity = self._identities[key] = known.get(key) or Identity(*key)

@@ -41,6 +41,14 @@ class Place:
     orphan: bool = False
     pending: bool = True
 
+    def reopened(self, process: ProcessReading, facts: tuple[object, ...]) -> "Place":
+        if process.session != self.process.session:
+            self.orphan, self.leader = False, None
+        elif self.leader is not None and process.parent != self.process.parent:
+            self.orphan = True
+        self.process, self.facts, self.pending = process, facts, True
+        return self
+
 
 class Placement:
     def __init__(self) -> None:
@@ -60,46 +68,35 @@ class Placement:
         self._config = config
         self._jobs_have_cgroups |= jobs_listed
         touched = {places.pop(pid).claim.key for pid in places.keys() - processes.keys()}
-        changed = []
+        born: list[Place] = []
+        changed: list[Place] = []
         for pid, process in processes.items():
             place = places.get(pid)
             if place is not None and place.process is process and not everything:
                 continue
             facts = _facts(process)
-            if place is None or place.facts != facts or everything:
-                if place is not None:
-                    touched.add(place.claim.key)
-                changed.append(self._reopen(place, process, facts))
-            else:
+            if place is not None and place.facts == facts and not everything:
                 place.process = process
-        if changed:
-            for place in self._with_descendants(changed, touched):
-                self._settle(place, processes)
-                touched.add(place.claim.key)
+            elif place is not None and place.process.start_ticks == process.start_ticks:
+                changed.append(place.reopened(process, facts))
+            else:
+                touched.update([place.claim.key] if place else [])  # the PID was reused
+                places[pid] = Place(process, facts)
+                born.append(places[pid])
+        changed = self._with_descendants(changed) if changed else []
+        touched.update(place.claim.key for place in changed)
+        for place in (*changed, *born):
+            self._settle(place, processes)
+            touched.add(place.claim.key)
         return touched
 
-    def _reopen(
-        self, place: Place | None, process: ProcessReading, facts: tuple[object, ...]
-    ) -> Place:
-        if place is None or place.process.start_ticks != process.start_ticks:
-            place = self.places[process.pid] = Place(process, facts)
-            return place
-        before = place.process
-        if process.session != before.session:
-            place.orphan, place.leader = False, None
-        elif place.leader is not None and process.parent != before.parent:
-            place.orphan = True
-        place.process, place.facts, place.pending = process, facts, True
-        return place
-
-    def _with_descendants(self, changed: list[Place], touched: set[Key]) -> list[Place]:
+    def _with_descendants(self, changed: list[Place]) -> list[Place]:
         children: dict[int, list[Place]] = {}
         for place in self.places.values():
             if not place.pending:
                 children.setdefault(place.leader or place.process.parent, []).append(place)
         for place in changed:  # grows as it goes
             for child in children.pop(place.process.pid, ()):
-                touched.add(child.claim.key)
                 child.pending = True
                 changed.append(child)
         return changed
