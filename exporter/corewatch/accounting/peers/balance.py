@@ -98,7 +98,9 @@ def _is_peer(member: Member, bond: Bond, spinners: bool) -> bool:
 def _works_or_rests(member: Member) -> bool:
     """A tail has no part-timers. A pipeline or a server has."""
     demand = member.effort.demand
-    return demand >= FLAT_OUT or demand <= (IDLE if member.tenure.proven else STOPPED)
+    if member.tenure.proven:
+        return not IDLE < demand < FLAT_OUT
+    return demand >= FLAT_OUT or (demand <= STOPPED and member.tenure.stopped)
 
 
 def _waiting(member: Member, bond: Bond, spinners: bool) -> float:

@@ -59,7 +59,7 @@ class Tenure:
     presumed: float  # work that was not watched closely, as before an exporter restart
     witnessed: float = 0.0  # work done most of the time, beside another
     chores: int = 0  # intervals with a little work, since it last worked hard
-    stopped: bool = False
+    stopped: bool = False  # in the last interval; it takes two readings to know
 
     @property
     def proven(self) -> bool:
@@ -105,6 +105,7 @@ class History:
                     effort = effort._replace(run=lifetime - tenure.lifetime)
                 tenure.record(effort, interval, in_company)
                 tenure.lifetime = lifetime
+                tenure.stopped &= bool(self._frames)
             frame[key], tenures[key] = effort, tenure
         self.tenures = tenures
         self._frames.append((interval, frame))

@@ -29,6 +29,9 @@ class _Book:
     stalled_seconds: float | None = None
     launcher: str = ""
 
+    def histories(self) -> list[History]:
+        return [p.history for p in self.pools.values()] + [c.history for c in self.crews.values()]
+
 
 class PeerLedger:
     def __init__(self) -> None:
@@ -52,8 +55,8 @@ class PeerLedger:
                 accounts.append(_account(book, roster, waits, spins, interval))
             elif book:
                 books[name] = book
-                for record in (*book.pools.values(), *book.crews.values()):
-                    record.history.pause()
+                for history in book.histories():
+                    history.pause()
                 accounts.append(PeerAccount(name, (), book.launcher, book.stalled_seconds))
         self._books = books
         return tuple(accounts)

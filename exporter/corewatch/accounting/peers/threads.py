@@ -51,6 +51,7 @@ class ThreadPools:
         uptime: float,
     ) -> Findings:
         spin = spin or ProcessSpin()
+        wakes_known = bool(self._switches)
         view = _View(process, facts, spin, self._record(process, facts, spin, interval), uptime)
         pools = list(self._pools(view))
         domains = None
@@ -65,7 +66,7 @@ class ThreadPools:
         if domains and stalled >= NOTICEABLE:
             balances = [balance for balance in balances if not balance.laggards]
         readable = any(thread.wait for thread in facts.values())
-        return Findings(balances, stalled if readable else None, domains)
+        return Findings(balances, stalled if readable and wakes_known else None, domains)
 
     def _record(
         self,

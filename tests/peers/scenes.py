@@ -1,0 +1,87 @@
+"""Made-up readings, for shapes and time spans that two cores and a short test cannot give."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from corewatch.accounting.peers.ledger import PeerLedger
+from corewatch.model.cgroups import Membership
+from corewatch.model.peers import PeerAccount, ThreadFacts, WaitReading
+from corewatch.model.processes import BusyThread, Details, ProcessReading, Usage
+from corewatch.model.spin import ProcessSpin, SpinReading
+from corewatch.model.workloads import Roster, Workload
+
+
+class Doing(NamedTuple):
+    """One thread, in seconds a second."""
+
+    run: float = 0.0
+    queue: float = 0.0
+    spin: float | None = None
+    wait: str | None = "futex"
+    wakes: float = 0
+    name: str = "app"
+    masked: bool = False
+
+
+WORK, REST = Doing(1.0), Doing()
+
+
+class Scene:
+    """One workload. Each step maps a pid to its threads, whose ids count up from the pid."""
+
+    def __init__(self, command="app", arguments=(), parent="app", environment=lambda pid: {}):
+        self._who = command, arguments, parent, environment
+        self._run, self._wakes, self._now = Counter(), Counter(), 0.0
+        self.named = set()
+        self.restart()
+
+    def restart(self):
+        self._ledger = PeerLedger()
+
+    def play(self, seconds, processes, every=1.0):
+        for _ in range(round(seconds / every)):
+            self._step(processes, every)
+            self.named |= self.laggards.keys()
+        return self
+
+    @property
+    def laggards(self):
+        return {p.label: p.cause for b in self.account.balances for p in b.laggards}
+
+    def _step(self, processes, interval):
+        self._now += interval
+        command, arguments, parent, environment = self._who
+        readings = [self._reading(1, 0, parent, Details((), {}), {}, interval)]
+        facts, spins = {}, {}
+        for pid, doings in processes.items():
+            threads = dict(enumerate(doings, pid))
+            details = Details(arguments, environment(pid))
+            readings.append(self._reading(pid, 1, command, details, threads, interval))
+            if readings[-1].busy and len(threads) > 1:
+                facts[pid] = {
+                    tid: ThreadFacts(d.name, d.masked, 0.0, d.wait, 0.0, 1 + self._wakes[tid])
+                    for tid, d in threads.items()
+                }
+            spins[pid] = ProcessSpin({t: d.spin for t, d in threads.items() if d.spin is not None})
+        busy = [(reading, thread) for reading in readings for thread in reading.busy]
+        waits = WaitReading(self._now, facts, {pid: d[0].wait for pid, d in processes.items()})
+        rosters = [Roster(Workload("job", "process"), readings, busy)]
+        accounts = self._ledger.update(rosters, waits, SpinReading(spins), self._now, interval)
+        self.account = accounts[0] if accounts else PeerAccount("job")
+
+    def _reading(self, pid, parent, command, details, threads, interval):
+        busy = []
+        for tid, doing in threads.items():
+            run, queue, wakes = (x * interval for x in (doing.run, doing.queue, doing.wakes))
+            self._run[tid] += run
+            self._wakes[tid] += wakes
+            if doing.run + doing.queue >= 0.05:
+                busy.append(
+                    BusyThread(tid, doing.name, 0, frozenset(), False, run, queue, 0, wakes, 0)
+                )
+        lifetimes = {tid: self._run[tid] for tid in threads}
+        usage = Usage(sum(lifetimes.values()))
+        identity = (pid, 0, 1, parent, 1, False, False, command, 0, "root", len(threads), 0)
+        return ProcessReading(
+            *identity, usage, True, 0, 0, Membership(), details, tuple(busy), lifetimes
+        )

@@ -1,0 +1,91 @@
+import pytest
+
+from tests.peers.scenes import REST, WORK, Doing, Scene
+
+BACKUP = Doing(masked=True)
+
+
+def test_two_of_128_julia_workers_stay_named_for_days_and_after_a_restart():
+    scene = Scene("julia", ("julia", "-t", "128"))
+    collector = [Doing(0.2)] * 8
+    scene.play(5, {100: [REST, REST, *[WORK] * 128, *collector]})
+    tail = {100: [REST, REST, WORK, WORK, *[REST] * 126, *collector]}
+    named = {"thread 102": "work", "thread 103": "work"}
+    assert scene.play(4, tail).laggards == named
+    assert scene.play(3 * 86400, tail, every=3600).laggards == named
+    scene.restart()
+    (balance,) = scene.play(2, tail).account.balances
+    assert (scene.laggards, balance.peers, balance.working) == (named, 128, 2)
+    assert balance.ratio == pytest.approx(2 / 128)
+
+
+@pytest.mark.parametrize("arguments", [("julia", "--threads=2"), ("julia",)])
+def test_a_gc_thread_is_no_peer_of_serial_julia(arguments):
+    scene = Scene("julia", arguments).play(10, {100: [WORK, REST, REST, REST, Doing(0.9)]})
+    assert not scene.play(10, {100: [WORK, REST, REST, REST, REST]}).named
+
+
+@pytest.mark.parametrize("every", [0.5, 1, 15, 60])
+def test_five_seconds_of_work_make_a_peer_at_any_scrape_interval(every):
+    scene, head = Scene(), max(5, every)
+    scene.play(head, {100: [REST, WORK, Doing(5 / head)]}, every)
+    assert scene.play(head, {100: [REST, WORK, REST]}, every).laggards == {"thread 101": "work"}
+    assert not scene.play(head, {100: [REST, WORK, WORK]}, every).laggards
+
+
+def test_laggard_series_are_bounded():
+    scene = Scene().play(5, {100: [REST, *[WORK] * 200]})
+    (balance,) = scene.play(5, {100: [REST, *[WORK] * 50, *[REST] * 150]}).account.balances
+    assert (balance.working, len(balance.laggards), len(balance.members)) == (50, 4, 64)
+
+
+@pytest.mark.parametrize(
+    "threads",
+    [
+        pytest.param([REST, Doing(0.2, wakes=50), WORK, Doing(0.1, wakes=50)], id="pipeline"),
+        pytest.param([Doing(0.01), WORK, Doing(0.02)], id="compressor"),
+        pytest.param([WORK, *[REST] * 200], id="idle pool"),
+        pytest.param([Doing(0.01, wait="io", wakes=90), *[Doing(0.4, wakes=30)] * 3], id="server"),
+        pytest.param([Doing(1.0, spin=0.5)] * 2, id="all spin"),
+    ],
+)
+@pytest.mark.parametrize("every", [1, 60])
+def test_look_alikes_name_nobody_and_do_not_stall(threads, every):
+    scene = Scene().play(300, {100: threads}, every)
+    scene.restart()
+    scene.play(5 * every, {100: threads}, every)
+    assert not scene.named
+    assert not scene.account.stalled_seconds
+
+
+def test_jvm_helpers_are_no_pool():
+    def jvm(first, second):
+        return {
+            100: [REST, first._replace(name="GC Thread#0"), second._replace(name="GC Thread#1")]
+        }
+
+    assert not Scene("java").play(9, jvm(WORK, WORK)).play(9, jvm(WORK, REST)).named
+
+
+@pytest.mark.parametrize(("command", "named"), [("python3", set()), ("app", {"thread 100"})])
+def test_a_main_thread_alone_is_a_serial_phase_in_an_interpreter(command, named):
+    scene = Scene(command).play(9, {100: [WORK, WORK]}).play(9, {100: [WORK, REST]})
+    assert scene.named == named
+
+
+def test_a_main_thread_that_slept_while_the_pool_worked_is_no_laggard():
+    assert not Scene().play(9, {100: [REST, WORK, WORK]}).play(9, {100: [WORK, REST, REST]}).named
+
+
+def test_threads_that_take_turns_stall():
+    scene = Scene().play(10, {100: [REST, *[Doing(0.25, wakes=200)] * 4]})
+    assert scene.account.stalled_seconds == pytest.approx(3 * 9)  # counted from the second reading
+
+
+@pytest.mark.parametrize(("backup_wakes", "stalled"), [(0, 0.9), (500, 0)])
+def test_an_ocaml_domain_stalls_only_if_its_backup_sleeps_on(backup_wakes, stalled):
+    threads = [Doing(0.1, wakes=8), BACKUP._replace(wakes=backup_wakes), WORK, BACKUP]
+    before = Scene().play(5, {100: threads})
+    start = before.account.stalled_seconds
+    assert before.play(1, {100: threads}).account.stalled_seconds - start == pytest.approx(stalled)
+    assert not before.named
