@@ -500,7 +500,7 @@ groups:
       and ignoring (user) corewatch:workload:judged
       and corewatch:workload:most_busy_gpu_ratio < <threshold gpu_starved_ratio>
       unless corewatch:workload:most_idle_gpu_ratio > <threshold gpu_idle_ratio>
-      and corewatch:workload:used_cpus > <threshold working_cpus>
+      and corewatch:workload:demand_cpus > <threshold working_cpus>
       and (
         # Its cores are full
         corewatch:workload:load_ratio > <threshold gpu_feeder_ratio>

@@ -1,0 +1,176 @@
+"""The image and the chart on a real API server and kubelet."""
+
+import base64
+import json
+import ssl
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import bcrypt
+import pytest
+import trustme
+
+from tests.cluster.kubernetes import release
+from tests.cluster.kubernetes.images import build_archives
+from tests.cluster.kubernetes.node import cluster, get, kubectl
+from tests.support.helm import CHART, MONITORED, helm, only, render
+from tests.support.programs import wait_for
+
+pytestmark = [pytest.mark.cluster, pytest.mark.usefixtures("node")]
+
+SPINNER = {"workload": "pod/default/spinner/main"}
+QUICK = {
+    **MONITORED,
+    "podMonitor": {"enabled": True, "interval": "1s"},
+    "prometheusRule": {"enabled": True, "window": "6s", "for": "2s"},
+}
+CAP_DAC_READ_SEARCH, CAP_SYS_PTRACE, CAP_PERFMON = 2, 19, 38
+
+
+@pytest.fixture(scope="module")
+def node(tmp_path_factory):
+    archives = build_archives(tmp_path_factory.mktemp("images"))
+    with cluster(tmp_path_factory.mktemp("cluster"), archives):
+        yield
+
+
+@pytest.fixture
+def deploy():
+    yield release.deploy
+    release.uninstall()
+
+
+@pytest.fixture
+def spinner():
+    kubectl("create", "--filename", Path(__file__).parent / "kubernetes/spinner.yml")
+    kubectl("wait", "--for=condition=Ready", "pod/spinner", "--timeout=120s")
+    yield
+    kubectl("delete", "pod/spinner")
+
+
+def validate(resource):
+    options = ("--dry-run=server", "--validate=strict", "--filename=-")
+    kubectl("create", *options, stdin=json.dumps(resource))
+
+
+def test_every_option_passes_strict_validation():
+    key = {"name": "scraper", "key": "key"}
+    values = {
+        **MONITORED,
+        "podMonitor": {
+            "enabled": True,
+            "scheme": "https",
+            "tlsConfig": {"ca": {"secret": key}, "serverName": "corewatch"},
+            "basicAuth": {"username": key, "password": key},
+        },
+        "sampling": {"enabled": True},
+        "nvidia": {"enabled": True},
+        "webConfigSecret": "web",
+        "hostNetwork": True,
+        "imagePullSecrets": [{"name": "registry"}],
+        "priorityClassName": "system-node-critical",
+        "updateStrategy": {"type": "OnDelete"},
+        "extraArgs": ["--log.level=debug"],
+        "podLabels": {"number": "1"},
+        "podAnnotations": {"switch": "true"},
+    }
+    resources = render(values)
+    for resource in resources:
+        validate(resource)
+    for kind in ("PodMonitor", "PrometheusRule"):
+        resource = only(resources, kind)
+        resource["spec"]["misspelt"] = True
+        with pytest.raises(ValueError, match=r"spec\.misspelt"):
+            validate(resource)
+
+
+def test_a_misspelt_value_installs_nothing():
+    with pytest.raises(ValueError, match="samplng"):
+        helm("install", "corewatch", CHART, values={"samplng": {"enabled": True}})
+    assert not get("daemonsets")["items"]
+
+
+def test_without_privilege_a_limited_pod_is_named_and_raises_cpu_throttled(deploy, spinner):
+    server = release.exporter_in(deploy(QUICK))
+    status = release.status_of("corewatch")
+    assert set(status["Uid"].split()) == {"65534"}
+    assert int(status["CapPrm"], 16) == 0
+
+    metrics = server.scrape_until(lambda m: m.value("workload_busy_threads", **SPINNER) == 2)
+    assert metrics.value("workload_quota_cpus", **SPINNER) == 0.5
+    assert metrics.value("workload_allocated_cpus", **SPINNER) == 0.5
+    assert metrics.value("workload_memory_limit_bytes", **SPINNER) == 128 * 2**20
+    assert metrics.value("workload_spin_seconds_total", **SPINNER) is None
+    assert {sample.value for sample in metrics.select("scrape_collector_success")} == {1}
+
+    with release.monitoring() as prometheus:
+        try:
+            (alert,) = wait_for(lambda: prometheus.alerts(severity="warning", **SPINNER), 90)
+        finally:
+            print(*prometheus.query(f'{{workload="{SPINNER["workload"]}"}}'), sep="\n")
+        assert alert["labels"]["alertname"] == "CorewatchCpuThrottled"
+        assert SPINNER["workload"] in alert["annotations"]["summary"]
+        assert "{{" not in json.dumps(alert["annotations"])
+        target = {"job": "corewatch", "instance": "node1", "namespace": "default"}
+        assert prometheus.query("up") == [({"__name__": "up", **target}, 1)]
+
+
+def test_with_sampling_it_holds_its_capabilities_and_sees_another_pod_spin(deploy, spinner):
+    server = release.exporter_in(deploy({"sampling": {"enabled": True}}))
+    status = release.status_of("corewatch")
+    assert set(status["Uid"].split()) == {"65534"}
+    held = sum(1 << bit for bit in (CAP_DAC_READ_SEARCH, CAP_SYS_PTRACE, CAP_PERFMON))
+    assert int(status["CapEff"], 16) == int(status["CapPrm"], 16) == held
+    assert (status["NoNewPrivs"], status["Seccomp"]) == ("1", "2")
+
+    spin, cpu = "workload_spin_seconds_total", "workload_cpu_seconds_total"
+    first = server.scrape_until(lambda m: m.value(spin, **SPINNER), 60)
+    enough = first.value(cpu, **SPINNER) + 4
+    last = server.scrape_until(lambda m: m.value(cpu, **SPINNER) > enough, 90)
+    share = last.rate(first, spin, **SPINNER) / last.rate(first, cpu, **SPINNER)
+    print(f"spin share {share:.2f}")
+    assert share == pytest.approx(0.5, abs=0.2)
+
+
+@pytest.mark.parametrize("major", [3, 4])
+def test_an_upgrade_brings_a_new_config_and_uninstall_leaves_nothing(deploy, major):
+    before = deploy(MONITORED, major)
+    config = {"groups": [{"name": "database", "command_line": "^etcd "}]}
+    after = deploy({**MONITORED, "config": config}, major)
+    assert after["metadata"]["uid"] != before["metadata"]["uid"]
+    server = release.exporter_in(after)
+    server.scrape_until(lambda m: m.value("workload_processes", workload="group/database") == 1)
+
+    release.uninstall(major)
+    kinds = "daemonsets,configmaps,podmonitors,prometheusrules"
+    assert not get(kinds, "--selector=app.kubernetes.io/instance=corewatch")["items"]
+
+
+def test_behind_tls_and_a_password_the_pod_still_becomes_ready(deploy):
+    authority = trustme.CA()
+    hashed = bcrypt.hashpw(b"secret", bcrypt.gensalt(4)).decode()
+    web = {
+        "tls_server_config": {"cert_file": "tls.pem", "key_file": "tls.pem"},
+        "basic_auth_users": {"scraper": hashed},
+    }
+    pem = authority.issue_cert("10.88.0.1").private_key_and_cert_chain_pem.bytes().decode()
+    files = (f"--from-literal=web.yml={json.dumps(web)}", f"--from-literal=tls.pem={pem}")
+    kubectl("create", "secret", "generic", "web", *files)
+    deploy({"webConfigSecret": "web", "hostNetwork": True})
+
+    context = ssl.create_default_context(cadata=authority.cert_pem.bytes().decode())
+    request = urllib.request.Request("https://10.88.0.1:12673/metrics")
+    with pytest.raises(urllib.error.HTTPError, match="401"):
+        urllib.request.urlopen(request, context=context, timeout=20)
+    request.add_header("Authorization", "Basic " + base64.b64encode(b"scraper:secret").decode())
+    with urllib.request.urlopen(request, context=context, timeout=20) as response:
+        assert b"corewatch_build_info" in response.read()
+
+
+def test_the_image_has_no_compiler_and_the_pod_cannot_write_to_it(deploy):
+    deploy({})
+    script = "for p in python3 cc gcc clang as ld pip; do command -v $p; done; touch /tmp/x 2>&1; :"
+    found, refusal = kubectl("exec", "daemonset/corewatch", "--", "sh", "-c", script).splitlines()
+    assert found.endswith("/python3")
+    assert "Read-only file system" in refusal
