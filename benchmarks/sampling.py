@@ -84,7 +84,7 @@ def exporter_cost():
     for name, commands in jobs.items():
         with watching(*commands, env={"OPENBLAS_NUM_THREADS": "1"}) as watch:
             watch.measure(threads=2, seconds=0.3)
-            for interval, sweeps in ((1, 3), (15, 1)):
+            for interval, sweeps in ((15, 1), (1, 3)):
                 sweep_cost(watch, interval)  # the period adapts
                 cost = statistics.mean(sweep_cost(watch, interval) for _ in range(sweeps))
                 each = 1000 * cost * 15 / interval
@@ -108,7 +108,7 @@ def accuracy():
         commands = {flavour: mpi_command(flavour, skew) for flavour in ("openmpi", "mpich")}
         for name, command in {**commands, "libgomp": (gomp, skew), "libomp": (llvm, skew)}.items():
             with watching(command, env={"OMP_WAIT_POLICY": "active"}) as watch:
-                watch.measure(threads=2, seconds=3)
+                watch.measure(threads=2, seconds=2.5)
                 pairs = ", ".join(f"{a:.2f} against {b:.2f}" for a, b in watch.comparison())
                 print(f"{name}, skew {skew}: {pairs}", flush=True)
     workers = {
@@ -118,7 +118,7 @@ def accuracy():
     for name, worker in workers.items():
         for threads in (2, 1):
             with watching(worker, worker, env={"OPENBLAS_NUM_THREADS": str(threads)}) as watch:
-                watch.measure(threads=2 * threads, seconds=3 / threads)
+                watch.measure(threads=2 * threads, seconds=2.5 / threads)
                 print(f"2 {name} workers, {threads} BLAS threads each: {watch.mean():.2f}")
 
 

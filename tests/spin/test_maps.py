@@ -4,7 +4,6 @@ import fcntl
 import os
 import signal
 import threading
-from pathlib import Path
 
 import psutil
 import pytest
@@ -16,7 +15,7 @@ from corewatch.model.processes import BusyThread, ProcessReading, Usage
 from corewatch.sources.host import HostPaths
 from corewatch.sources.offload import Offload
 from corewatch.sources.spin import image, maps
-from corewatch.sources.spin.maps import Layout, MappedFile, Mapping, open_mapped
+from corewatch.sources.spin.maps import Layout, MappedFile, Mapping, open_mapped, read_layout
 from corewatch.sources.spin.sampler import SpinSampler
 from tests.support.programs import wait_for
 
@@ -33,24 +32,24 @@ def test_the_files_match_psutil():
         for m in psutil.Process().memory_maps(grouped=False)
         if "x" in m.perms and m.path.startswith("/") and os.path.isfile(m.path)
     }
-    files = {m.file for m in Layout(Path("/proc/self/maps").read_bytes()) if m.file}
+    files = {m.file for m in read_layout("/proc/self") if m.file}
     assert {file.path for file in files if os.path.isfile(file.path)} == expected
     assert all(os.stat(f.path).st_ino == f.inode for f in files if f.path in expected)
 
 
 def test_addresses_are_found_up_to_the_edges_of_executable_mappings():
-    layout = Layout(line("/a b/libx.so (deleted)") + line("/data", 0x2000, "rw-p"))
+    layout = Layout([line("/a b/libx.so (deleted)"), line("/data", 0x2000, "rw-p")])
     assert [bool(layout.find(a)) for a in (0xFFF, 0x1000, 0x1FFF, 0x2000)] == [0, 1, 1, 0]
     assert layout.find(0x1000).file.name == "libx.so"
 
 
 @pytest.mark.parametrize("path", ["", "[vdso]", "/memfd:jit (deleted)", "/dev/zero (deleted)"])
 def test_memory_that_a_process_wrote_is_no_file(path):
-    assert Layout(line(path)).find(0x1000).file is None
+    assert Layout([line(path)]).find(0x1000).file is None
 
 
 def test_mappings_are_bounded():
-    many = b"".join(line("/lib", 0x1000 * n) for n in range(maps.MAX_MAPPINGS + 10))
+    many = (line("/lib", 0x1000 * n) for n in range(maps.MAX_MAPPINGS + 10))
     assert len(Layout(many)) == maps.MAX_MAPPINGS
 
 
@@ -64,7 +63,7 @@ shaped = st.builds(
 
 @given(st.lists(shaped | st.binary(max_size=60)), st.integers(0, (1 << 64) - 1))
 def test_any_text_gives_a_layout(lines, address):
-    mapping = Layout(b"\n".join(lines)).find(address)
+    mapping = Layout(lines).find(address)
     assert mapping is None or mapping.start <= address < mapping.end
 
 

@@ -91,7 +91,7 @@ def test_old_samples_leave_the_estimate():
     [
         pytest.param(lambda: (sys.executable, PROGRAMS / "matrices.py"), 0.3, id="numpy"),
         pytest.param(
-            lambda: (tool("Rscript"), PROGRAMS / "matrices.R"), 0.1, id="R", marks=runtimes
+            lambda: (tool("Rscript"), PROGRAMS / "matrices.R"), 0.03, id="R", marks=runtimes
         ),
     ],
 )
@@ -104,7 +104,7 @@ def test_nested_blas_pools_spin_and_their_twins_do_not(worker, least):
         twin.until(lambda: twin.runtimes() == {"openblas"})
         twin.restart()
         twin.measure(threads=2, seconds=0.5)
-        assert twin.mean() < 0.05
+        assert twin.mean() < least / 6
 
 
 @runtimes

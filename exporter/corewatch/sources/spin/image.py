@@ -8,9 +8,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from weakref import WeakValueDictionary
 
-from corewatch.sources.host import read_file
 from corewatch.sources.spin.code import UNKNOWN, FileCode, Site, runtime_of, site_by_name
-from corewatch.sources.spin.maps import MAX_MAPS_BYTES, Layout, MappedFile, Mapping, open_mapped
+from corewatch.sources.spin.maps import Layout, MappedFile, Mapping, open_mapped, read_layout
 
 MAX_FILES = 512  # whose contents are known, over all processes
 MAX_REREAD_SECONDS = 256.0
@@ -66,8 +65,8 @@ class Image:
         self._executable = ""
         self._codes: dict[MappedFile, FileCode] = {}
         self._sites: dict[int, Site] = {}
-        self._reread_seconds = 1.0
-        self._reread_at = 0.0  # libraries come and go
+        self._first_seen = time.monotonic()
+        self._reread_at = 0.0  # libraries come and go, mostly in a process's youth
         self._may_reread_at = 0.0
 
     def is_due(self, now: float) -> bool:
@@ -114,10 +113,9 @@ class Image:
 
     def _read_maps(self, process: str, now: float) -> None:
         if self.is_due(now):
-            self._reread_at = now + self._reread_seconds
-            self._reread_seconds = min(4 * self._reread_seconds, MAX_REREAD_SECONDS)
+            self._reread_at = now + min(1 + 4 * (now - self._first_seen), MAX_REREAD_SECONDS)
         before = time.thread_time()
-        layout = Layout(read_file(f"{process}/maps", MAX_MAPS_BYTES) or b"")
+        layout = read_layout(process)
         self._may_reread_at = now + (time.thread_time() - before) / _MAPS_CPU_SHARE
         # A file that could not be opened gets another try.
         opened = {file: code for file, code in self._codes.items() if code.stamp is not None}

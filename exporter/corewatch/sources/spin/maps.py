@@ -6,15 +6,16 @@ import re
 import stat
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
-MAX_MAPS_BYTES = 8 << 20
+MAX_LINES = 100_000
 MAX_MAPPINGS = 2048  # executable ones
 
 _CODE_LINE = re.compile(
-    rb"([0-9a-f]{1,16})-([0-9a-f]{1,16}) ..x. ([0-9a-f]{1,15}) "
+    rb"([0-9a-f]{1,16}+)-([0-9a-f]{1,16}+) ..x. ([0-9a-f]{1,15}) "
     rb"([0-9a-f]{1,3}):([0-9a-f]{1,5}) (\d{1,20}) *(.*)"
 )
 _REPLACED = " (deleted)"
@@ -42,15 +43,15 @@ class Mapping(NamedTuple):
 class Layout:
     """The executable mappings of one process. Lines that make no sense are skipped."""
 
-    def __init__(self, maps: bytes) -> None:
+    def __init__(self, lines: Iterable[bytes]) -> None:
         self._starts, self._ends, self._offsets = array("Q"), array("Q"), array("Q")
         self._files: list[MappedFile | None] = []
-        for line in maps.split(b"\n"):
-            if len(self._files) < MAX_MAPPINGS and (match := _CODE_LINE.match(line)):
-                self._starts.append(int(match[1], 16))
-                self._ends.append(int(match[2], 16))
-                self._offsets.append(int(match[3], 16))
-                self._files.append(_mapped_file(*match.group(4, 5, 6, 7)))
+        matches = filter(None, map(_CODE_LINE.match, islice(lines, MAX_LINES)))
+        for match in islice(matches, MAX_MAPPINGS):
+            self._starts.append(int(match[1], 16))
+            self._ends.append(int(match[2], 16))
+            self._offsets.append(int(match[3], 16))
+            self._files.append(_mapped_file(*match.group(4, 5, 6, 7)))
 
     def __iter__(self) -> Iterator[Mapping]:
         return map(Mapping, self._starts, self._ends, self._offsets, self._files)
@@ -63,6 +64,15 @@ class Layout:
         if i < 0 or address >= self._ends[i]:
             return None
         return Mapping(self._starts[i], self._ends[i], self._offsets[i], self._files[i])
+
+
+def read_layout(process: str) -> Layout:
+    """Empty if the process is gone or not ours to see. May block."""
+    try:
+        with open(f"{process}/maps", "rb") as lines:
+            return Layout(lines)
+    except OSError:
+        return Layout(())
 
 
 @lru_cache(maxsize=1024)  # so that a hundred ranks share one record of each library
