@@ -20,3 +20,10 @@ def outside():
     if not (path := os.environ.get("COREWATCH_OUTSIDE_DATA")):
         pytest.skip("COREWATCH_OUTSIDE_DATA does not name a folder of outside captures")
     return Path(path)
+
+
+@pytest.fixture
+def host(tmp_path, monkeypatch):
+    from tests.support.procfs import FakeHost
+
+    return FakeHost(tmp_path, monkeypatch)
