@@ -19,7 +19,7 @@ class Doing(NamedTuple):
     spin: float | None = None
     wait: str | None = "futex"
     wakes: float = 0
-    name: str = "app"
+    name: str = ""  # the command's, unless given
     masked: bool = False
 
 
@@ -59,7 +59,9 @@ class Scene:
             readings.append(self._reading(pid, 1, command, details, threads, interval))
             if readings[-1].busy and len(threads) > 1:
                 facts[pid] = {
-                    tid: ThreadFacts(d.name, d.masked, 0.0, d.wait, 0.0, 1 + self._wakes[tid])
+                    tid: ThreadFacts(
+                        d.name or command, d.masked, 0.0, d.wait, 0.0, 1 + self._wakes[tid]
+                    )
                     for tid, d in threads.items()
                 }
             spins[pid] = ProcessSpin({t: d.spin for t, d in threads.items() if d.spin is not None})

@@ -8,9 +8,10 @@ BACKUP = Doing(masked=True)
 def test_two_of_128_julia_workers_stay_named_for_days_and_after_a_restart():
     scene = Scene("julia", ("julia", "-t", "128"))
     collector = [Doing(0.2)] * 8
-    scene.play(5, {100: [REST, REST, *[WORK] * 128, *collector]})
-    tail = {100: [REST, REST, WORK, WORK, *[REST] * 126, *collector]}
-    named = {"thread 102": "work", "thread 103": "work"}
+    first = [REST, Doing(name="iou-sqp-100"), REST]  # main, the kernel's, the signal listener
+    scene.play(5, {100: [*first, *[WORK] * 128, *collector]})
+    tail = {100: [*first, WORK, *[REST] * 126, WORK, *collector]}
+    named = {"thread 103": "work", "thread 230": "work"}
     assert scene.play(4, tail).laggards == named
     assert scene.play(3 * 86400, tail, every=3600).laggards == named
     scene.restart()
@@ -82,8 +83,8 @@ def test_threads_that_take_turns_stall():
     assert scene.account.stalled_seconds == pytest.approx(3 * 9)  # counted from the second reading
 
 
-@pytest.mark.parametrize(("backup_wakes", "stalled"), [(0, 0.9), (500, 0)])
-def test_an_ocaml_domain_stalls_only_if_its_backup_sleeps_on(backup_wakes, stalled):
+@pytest.mark.parametrize(("backup_wakes", "stalled"), [(0, 0.9), (20, 0.9), (500, 0)])
+def test_an_ocaml_domain_stalls_unless_its_backup_serves_collections(backup_wakes, stalled):
     threads = [Doing(0.1, wakes=8), BACKUP._replace(wakes=backup_wakes), WORK, BACKUP]
     before = Scene().play(5, {100: threads})
     start = before.account.stalled_seconds

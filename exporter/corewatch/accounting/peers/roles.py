@@ -1,8 +1,9 @@
 """What names, arguments and the order of threads say about who is a worker."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from corewatch.model.peers import ThreadFacts
 from corewatch.model.processes import ProcessReading
 
 _NUMBERS = re.compile(r"\d+")
@@ -44,7 +45,9 @@ def is_julia(process: ProcessReading) -> bool:
     return process.command.startswith("julia")
 
 
-def julia_workers(process: ProcessReading, main_works: bool) -> set[int] | None:
+def julia_workers(
+    process: ProcessReading, facts: Mapping[int, ThreadFacts], main_works: bool
+) -> set[int] | None:
     """Julia's worker threads, or None if their number is unknown.
 
     All its threads bear one name. It starts a signal listener, then the workers, then the
@@ -53,7 +56,9 @@ def julia_workers(process: ProcessReading, main_works: bool) -> set[int] | None:
     if (sizes := _julia_pool_sizes(process)) is None:
         return None
     workers, interactive = sizes
-    later = _in_order_of_birth(process.thread_run_seconds, process.pid)[2:]
+    # The kernel adds threads of other names, for io_uring.
+    foreign = {tid for tid, thread in facts.items() if not thread.name.startswith("julia")}
+    later = _in_order_of_birth(process.thread_run_seconds.keys() - foreign, process.pid)[2:]
     if main_works:
         return {process.pid, *later[: workers - 1]}
     return set(later[max(interactive - 1, 0) :][:workers])

@@ -15,6 +15,8 @@ ALWAYS_ONE = 0.85
 BOTTLENECK = 0.9
 # One thread's wakes can account for another's if there are this share as many.
 COMPARABLE = 0.25
+# Wakes a second. A backup thread also wakes whenever its domain prints, but seldom this often.
+SERVING_COLLECTIONS = 100.0
 
 
 class Domains(NamedTuple):
@@ -41,17 +43,15 @@ def ocaml_domains(rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts])
     """Counts the domains that run or stall, and the mean number that a collection holds.
 
     A domain that blocks by choice leaves collections to its backup thread, which then wakes for
-    each. A domain that waits in a collection wakes itself, and its backup sleeps on.
+    each. A domain that waits in a collection wakes itself, and its backup has little to do.
     """
     domains = [tid for tid, thread in facts.items() if not thread.signals_blocked]
     sleepers = [tid for tid in domains if rates[tid].demand < BOTTLENECK]
     waking = [tid for tid in sleepers if rates[tid].wakes and facts[tid].wait == "futex"]
     waking.sort(key=lambda tid: rates[tid].demand, reverse=True)
     pauses = max((rates[tid].wakes for tid in waking), default=0.0)
-    blocked = sum(
-        thread.signals_blocked and rates[tid].wakes > COMPARABLE * pauses
-        for tid, thread in facts.items()
-    )
+    serving = max(SERVING_COLLECTIONS, COMPARABLE * pauses)
+    blocked = sum(facts[tid].signals_blocked and rates[tid].wakes > serving for tid in facts)
     stalled = waking[: max(0, len(sleepers) - blocked)]
     if sum(rates[tid].demand for tid in domains) < ALWAYS_ONE:
         stalled = []

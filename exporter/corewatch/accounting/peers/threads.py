@@ -103,7 +103,7 @@ class ThreadPools:
         pid, bond = view.process.pid, Bond.UNKNOWN
         if roles.is_julia(view.process):
             main_works = pid in pool and view.rates[pid].demand >= NOTICEABLE
-            if (workers := roles.julia_workers(view.process, main_works)) is not None:
+            if (workers := roles.julia_workers(view.process, view.facts, main_works)) is not None:
                 pool, bond = [tid for tid in pool if tid in workers], Bond.TEAM
         elif pid in pool and _is_openmp(view):
             bond = Bond.TEAM
