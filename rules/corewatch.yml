@@ -500,7 +500,7 @@ groups:
       and ignoring (user) corewatch:workload:judged
       and corewatch:workload:most_busy_gpu_ratio < 0.5
       unless corewatch:workload:most_idle_gpu_ratio > 0.98
-      and corewatch:workload:used_cpus > 0.2
+      and corewatch:workload:demand_cpus > 0.2
       and (
         # Its cores are full
         corewatch:workload:load_ratio > 0.75
