@@ -127,3 +127,12 @@ def test_ocaml_domains_stall_only_without_a_poll_point(domains, mode, sampling, 
         print(f"stalled {rate:.2f}")
         assert (rate > 0.3) == stalls
         assert not job.laggards()
+
+
+@runtimes
+def test_allocating_ocaml_domains_are_counted_without_their_backups(domains):
+    with following(domains, "allocate", 2, sampling=False) as job:
+        job.until(lambda: job.account.domains == 2 and job.account.stalled_seconds is not None)
+        print(f"stalled {job.stall_rate():.2f}")
+        assert job.account.domains == 2
+        assert not job.named
