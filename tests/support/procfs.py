@@ -3,10 +3,8 @@
 import shutil
 from pathlib import Path
 
-from prometheus_client import generate_latest
-
 from corewatch import sweep
-from corewatch.metrics.collector import SnapshotCollector
+from corewatch.metrics.exposition import render
 from corewatch.model.config import Config
 from corewatch.model.cpus import MODES
 from corewatch.sources.host import HostPaths
@@ -44,12 +42,15 @@ class FakeHost:
     def monotonic(self):
         return self._now
 
-    def scrape(self, after=1.0):
+    def sweep(self, after=1.0):
         if not self._sweeper:
             paths = HostPaths(str(self.proc), str(self.sys), str(self.sys))
             self._sweeper = sweep.Sweeper(paths, ("cpu", "process", "workload"), self._config)
         self._now += after
-        metrics = Metrics(generate_latest(SnapshotCollector(self._sweeper.sweep())).decode())
+        return self._sweeper.sweep()
+
+    def scrape(self, after=1.0):
+        metrics = Metrics(render(self.sweep(after)).decode())
         metrics.time = self._now
         return metrics
 

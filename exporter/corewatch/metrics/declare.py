@@ -8,6 +8,7 @@ from corewatch.model.snapshot import Snapshot
 
 Row = TypeVar("Row")
 LabelValues = tuple[str, ...]
+_NUMBER = (int, float)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Metric(Generic[Row]):
     ) -> Iterator[tuple[LabelValues, float]]:
         for labels, row in rows:
             value = self.value(row)
-            if isinstance(value, int | float):
+            if isinstance(value, _NUMBER):
                 yield labels, value
             elif value is not None:
                 for extra, part in value.items():

@@ -8,7 +8,7 @@ from http import HTTPStatus
 
 from prometheus_client.exposition import choose_encoder, gzip_accepted
 
-from corewatch.metrics.collector import SnapshotCollector
+from corewatch.metrics.exposition import render
 from corewatch.model.errors import SweepUnavailable, UserError
 from corewatch.model.snapshot import Snapshot
 from corewatch.web import pages
@@ -79,7 +79,7 @@ class _Renderings:
         self._responses: dict[tuple[str, bool], Response] = {}
 
     def get(self, snapshot: Snapshot, request: Request) -> Response:
-        encode, content_type = choose_encoder(request.accept)
+        _, content_type = choose_encoder(request.accept)
         compress = gzip_accepted(request.accept_encoding)
         with self._lock:
             if (
@@ -89,7 +89,7 @@ class _Renderings:
             ):
                 self._time, self._age, self._responses = snapshot.time, snapshot.age, {}
             if (content_type, compress) not in self._responses:
-                body = encode(SnapshotCollector(snapshot))
+                body = render(snapshot, openmetrics="openmetrics" in content_type)
                 headers = {"Vary": "Accept, Accept-Encoding"}
                 if compress:
                     body = gzip.compress(body, compresslevel=1)

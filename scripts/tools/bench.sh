@@ -1,0 +1,4 @@
+system_package cc gcc libc6-dev
+system_package ip iproute2
+unpacked_program prometheus-process-exporter system prometheus-process-exporter \
+  prometheus-process-exporter
