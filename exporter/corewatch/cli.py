@@ -1,5 +1,6 @@
 """The only wiring. Each command imports what only it needs, which keeps the daemon small."""
 
+import contextlib
 import functools
 import logging
 import os
@@ -7,20 +8,28 @@ import signal
 import sys
 import threading
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from corewatch import __version__
 from corewatch.flags import parse_arguments
 from corewatch.logs import start_logging
-from corewatch.model.config import Config
+from corewatch.model.config import Config, Limits
 from corewatch.model.errors import UserError
-from corewatch.model.snapshot import COLLECTORS
-from corewatch.sharing import SharedSweeps
+from corewatch.model.snapshot import COLLECTORS, Snapshot
 from corewatch.sources.descriptors import raise_descriptor_limit
 from corewatch.sources.host import HostPaths
-from corewatch.sweep import Sweeper
+
+if TYPE_CHECKING:
+    from corewatch.sweep import Sweeper
+    from corewatch.terminal.focus import CommandFocus
+    from corewatch.terminal.run.supervisor import Job
 
 log = logging.getLogger(__name__)
+
+# A verdict on one workload must not depend on whether it would have had series.
+_EVERY_WORKLOAD = Limits(processes=1, workloads=sys.maxsize)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -33,6 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _serve(options: Namespace) -> int:
+    from corewatch.sharing import SharedSweeps
     from corewatch.web.routes import Routes
     from corewatch.web.server import Server
 
@@ -50,7 +60,7 @@ def _serve(options: Namespace) -> int:
         from corewatch.web.security import Security
 
         security = Security(functools.partial(load_web_config, options.web_config_file))
-    sweeper = _sweeper(options)
+    sweeper = _sweeper(options, _config(options.config_file))
     sweeps = SharedSweeps(sweeper.sweep)
     routes = Routes(options.telemetry_path, sweeps.snapshot, sweeps.latest)
     server = Server(options.listen_address, routes, security)
@@ -64,7 +74,7 @@ def _serve(options: Namespace) -> int:
     return 0
 
 
-def _reload(sweeper: Sweeper, path: str | None) -> None:
+def _reload(sweeper: "Sweeper", path: str | None) -> None:
     try:
         sweeper.config = _config(path)
     except UserError as error:
@@ -88,6 +98,70 @@ def _check_config(options: Namespace) -> int:
     return 0
 
 
+def _explain(options: Namespace) -> int:
+    from corewatch.terminal.explain import Target, explain, write
+
+    config = replace(_config(options.config_file), limits=_EVERY_WORKLOAD)
+    target = Target(options.pid, options.workload)
+    try:
+        with _terminal_sweeps(options, config) as sweep:
+            explanation = explain(sweep, config.alerts, target, options.duration)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    write(explanation, options.json)
+    return int(options.check and any(problem.warns for problem in explanation.problems))
+
+
+def _top(options: Namespace) -> int:
+    from corewatch.terminal.top.loop import require_terminal, top
+
+    require_terminal()
+    logging.disable()  # a line would tear the screen, which shows a failing collector itself
+    config = _config(options.config_file)
+    with _terminal_sweeps(options, config) as sweep:
+        top(sweep, config.alerts)
+    return 0
+
+
+def _run(options: Namespace) -> int:
+    from corewatch.terminal.run.launch import LaunchError
+    from corewatch.terminal.run.output import Output
+    from corewatch.terminal.run.supervisor import supervise
+
+    # No group or ignore rule may take a part of the command away.
+    config = Config(limits=_EVERY_WORKLOAD, alerts=_config(options.config_file).alerts)
+    output = Output(options.output)
+    as_json = options.json or (options.output or "").endswith(".json")
+
+    def watch(job: "Job") -> None:
+        from corewatch.terminal.run.watcher import Watcher, focus_on
+
+        focus = focus_on(job)
+        with _terminal_sweeps(options, config, focus) as sweep:
+            Watcher(job, focus, config.alerts, output, as_json).watch(sweep)
+
+    try:
+        return supervise(options.words, watch, keep=[output.descriptor])
+    except LaunchError as error:
+        print(f"corewatch: {error}", file=sys.stderr)
+        return error.status
+
+
+@contextlib.contextmanager
+def _terminal_sweeps(
+    options: Namespace, config: Config, focus: "CommandFocus | None" = None
+) -> Iterator[Callable[[], Snapshot]]:
+    from corewatch.terminal.focus import apart
+
+    logging.basicConfig(format="corewatch: %(message)s")
+    raise_descriptor_limit()
+    own_pid = os.getpid() if HostPaths(options.procfs).shows_own_pids() else None
+    regroup = focus or functools.partial(apart, own_pid=own_pid)
+    with contextlib.closing(_sweeper(options, config, functions=True, regroup=regroup)) as sweeper:
+        yield sweeper.sweep
+
+
 def _config(path: str | None) -> Config:
     if path is None:
         return Config()
@@ -96,15 +170,20 @@ def _config(path: str | None) -> Config:
     return load_config(path)
 
 
-def _sweeper(options: Namespace) -> Sweeper:
+def _sweeper(options: Namespace, config: Config, **extras: Any) -> "Sweeper":
+    from corewatch.sweep import Sweeper
+
     paths = HostPaths(options.procfs, options.sysfs, options.logs)
     paths.check()
     collectors = [name for name in COLLECTORS if getattr(options, f"collect_{name}")]
-    return Sweeper(paths, collectors, _config(options.config_file))
+    return Sweeper(paths, collectors, config, **extras)
 
 
 _COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "serve": _serve,
     "rules": _print_rules,
     "check-config": _check_config,
+    "explain": _explain,
+    "top": _top,
+    "run": _run,
 }

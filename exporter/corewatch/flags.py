@@ -1,13 +1,15 @@
 """The command line."""
 
 import argparse
+import contextlib
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from corewatch import __version__, logs
 from corewatch.model.errors import UserError
 from corewatch.model.snapshot import COLLECTORS
 
+_DURATIONS = 3, 3600
 _DEFAULTS: dict[str, object] = {
     "listen_address": ":12673",
     "telemetry_path": "/metrics",
@@ -98,4 +100,46 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
         "--for", dest="hold", default="10m", help="how long trouble lasts (default: %(default)s)"
     )
     command("check-config", "check a config file").add_argument("file", metavar="FILE")
+    _explain_flags(command("explain", "watch for a few seconds, say what is wrong", config, host))
+    command("top", "show cores, GPUs and workloads live", config, host)
+    _run_flags(command("run", "run a command, and report on it when it ends", config))
     return parser.parse_args(arguments, argparse.Namespace(**_DEFAULTS))
+
+
+def _explain_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--duration", type=_seconds, default=5.0, metavar="SECONDS", help="(default: 5)")
+    only = parser.add_mutually_exclusive_group().add_argument
+    only("--pid", type=int, help="only the workload that this process is in")
+    only("--workload", metavar="NAME", help="only this workload, such as slurm/1234")
+    add("--json", action="store_true", help="write JSON")
+    add("--check", action="store_true", help="exit with 1 if there is a warning")
+
+
+def _run_flags(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [FLAG ...] -- COMMAND [ARGUMENT ...]"
+    add = parser.add_argument
+    add("--output", metavar="FILE", help="write the report here and not to stderr")
+    add("--json", action="store_true", help="write JSON, as is done if FILE ends in .json")
+    add("words", nargs=argparse.REMAINDER, action=_Command, help=argparse.SUPPRESS)
+
+
+class _Command(argparse.Action):
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        option_string: str | None = None,
+    ) -> None:
+        namespace.words = values[1:] if values[:1] == ["--"] else values
+        if not namespace.words:
+            parser.error("a command to run is needed")
+
+
+def _seconds(text: str) -> float:
+    least, most = _DURATIONS
+    with contextlib.suppress(ValueError):
+        if least <= (seconds := float(text.removesuffix("s"))) <= most:
+            return seconds
+    raise argparse.ArgumentTypeError(f"expected {least} to {most} seconds, not {text!r}")

@@ -5,7 +5,7 @@ import functools
 import logging
 import os
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from corewatch.accounting.cores import CoreLedger
@@ -84,10 +84,22 @@ class _Outcomes:
 
 
 class Sweeper:
-    """Holds all that lasts from one sweep to the next. `config` may be replaced at any time."""
+    """Holds all that lasts from one sweep to the next. `config` may be replaced at any time.
 
-    def __init__(self, paths: HostPaths, collectors: Collection[str], config: Config) -> None:
+    With `functions`, sampling names functions too. `regroup` has the last word on the rosters.
+    """
+
+    def __init__(
+        self,
+        paths: HostPaths,
+        collectors: Collection[str],
+        config: Config,
+        *,
+        functions: bool = False,
+        regroup: Callable[[Mapping[str, Roster]], Mapping[str, Roster]] = lambda rosters: rosters,
+    ) -> None:
         self.config = config
+        self._regroup = regroup
         self._enabled = frozenset(collectors)
         self._outcomes = _Outcomes(collectors)
         self._own_pid = os.getpid() if paths.shows_own_pids() else None
@@ -96,7 +108,7 @@ class Sweeper:
         self._cgroups = CgroupReader(paths)
         self._pods = PodNameReader(paths)
         self._scanner = ProcessScanner(paths, offload, self._cgroups.membership)
-        self._sampler = SpinSampler(paths, offload, sample="spin" in collectors)
+        self._sampler = SpinSampler(paths, offload, "spin" in collectors, functions)
         self._waits = WaitReader(paths)
         self._gpus = GpuSource(paths) if "gpu" in collectors else None
         self._assigner = Assigner()
@@ -153,7 +165,7 @@ class Sweeper:
         processes = self._scanner.scan(interval)
         self._counted = now
         jobs = self._cgroups.job_groups()
-        rosters = self._assigner.assign(processes, config, self._pods.names(), jobs)
+        rosters = self._regroup(self._assigner.assign(processes, config, self._pods.names(), jobs))
         metered = sole_tenants(rosters)
         flows = self._flow_ledger.update(rosters, metered)
         return _Census(processes, rosters, metered, flows, interval)

@@ -1,0 +1,52 @@
+"""The JSON form of a verdict. Its keys are a promise, and docs/terminal.md lists them."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+from corewatch.model.snapshot import Visibility
+from corewatch.terminal.problems import Problem
+from corewatch.terminal.usage import Usage
+
+
+def document(
+    seconds: float,
+    workloads: Iterable[Usage],
+    found: Iterable[Problem],
+    hidden: Iterable[Visibility],
+    **more: object,
+) -> str:
+    content = {
+        "seconds": seconds,
+        "workloads": [usage._asdict() for usage in workloads],
+        "findings": [_finding(problem, seconds) for problem in found],
+        "unseen": [{"aspect": each.aspect, "explanation": each.explanation} for each in hidden],
+        **more,
+    }
+    return json.dumps(_rounded(content), indent=2) + "\n"
+
+
+def _finding(problem: Problem, seconds: float) -> dict[str, object]:
+    finding = problem.finding
+    start, end = problem.span or (0.0, seconds)
+    return {
+        "alert": finding.alert,
+        "severity": finding.severity,
+        "labels": finding.labels,
+        "title": finding.title,
+        "evidence": finding.evidence,
+        "lost_cpus": finding.lost if finding.unit == "cores" else None,
+        "lost_gpus": finding.lost if finding.unit == "GPUs" else None,
+        "now": finding.now,
+        "next_time": finding.next_time,
+        "start_seconds": start,
+        "end_seconds": end,
+        "peers": [peer._asdict() for peer in problem.peers],
+    }
+
+
+def _rounded(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {key: _rounded(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_rounded(each) for each in value]
+    return round(value, 3) if isinstance(value, float) else value

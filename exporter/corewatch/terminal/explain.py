@@ -1,0 +1,153 @@
+"""corewatch explain: watch for a few seconds, and say what is wrong."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress
+from rich.text import Text
+
+from corewatch.checks.verdict import judge
+from corewatch.metrics.catalogue import to_scrape
+from corewatch.model.config import AlertSettings
+from corewatch.model.errors import UserError
+from corewatch.model.snapshot import Snapshot, Visibility
+from corewatch.terminal import prose
+from corewatch.terminal.documents import document
+from corewatch.terminal.problems import Problem, problems, unseen
+from corewatch.terminal.table import Table
+from corewatch.terminal.text import count, duration, printable
+from corewatch.terminal.usage import Usage, usages
+
+_SHORTEST_INTERVAL = 0.5
+_MOST_SWEEPS = 30
+# Busy threads show in the second sweep, and their spinning in the third.
+_WARM_UP_SWEEPS = 2
+_NOTABLE_CPUS = 0.05
+_LISTED_WORKLOADS = 8
+
+
+class Target(NamedTuple):
+    """With neither, the whole node."""
+
+    pid: int | None = None
+    workload: str | None = None
+
+
+class Explanation(NamedTuple):
+    seconds: float
+    cpus: int | None
+    workload: str | None
+    ended: bool
+    usages: list[Usage]
+    problems: list[Problem]
+    unseen: list[Visibility]
+
+
+def explain(
+    sweep: Callable[[], Snapshot], settings: AlertSettings, target: Target, seconds: float
+) -> Explanation:
+    snapshots = [sweep()]
+    name = _find(target, snapshots[0])
+    ended = False
+    for snapshot in _watch(sweep, snapshots[0].time, seconds):
+        if ended := bool(name) and name not in snapshot.rosters:
+            break
+        snapshots.append(snapshot)
+    judged, last = snapshots[_WARM_UP_SWEEPS:], snapshots[-1]
+    if len(judged) < 2:
+        raise UserError(f"{name} ended before it could be judged")
+    found = problems(judge([to_scrape(each) for each in judged], settings), last, name)
+    troubled = {problem.workload for problem in found}
+    shown = [
+        usage
+        for usage in usages(judged[0], last).values()
+        if (usage.workload == name if name else usage.workload in troubled or _notable(usage))
+    ]
+    return Explanation(
+        seconds=last.time - snapshots[0].time,
+        cpus=len(last.node.cores) if last.node else None,
+        workload=name,
+        ended=ended,
+        usages=sorted(shown, key=lambda usage: -usage.wanted_cpus),
+        problems=found,
+        unseen=unseen(last, name),
+    )
+
+
+def write(explanation: Explanation, as_json: bool) -> None:
+    if as_json:
+        parts = explanation.usages, explanation.problems, explanation.unseen
+        print(document(explanation.seconds, *parts), end="", flush=True)
+    else:
+        console = prose.console_on(sys.stdout)
+        prose.show(console, _lines(explanation, prose.page_width(console)))
+
+
+def _find(target: Target, snapshot: Snapshot) -> str | None:
+    if target.pid is not None:
+        for name, roster in snapshot.rosters.items():
+            if any(process.pid == target.pid for process in roster.processes):
+                return name
+        raise UserError(f"no process with PID {target.pid} can be seen")
+    if target.workload is None:
+        return None
+    if (name := printable(target.workload)) not in snapshot.rosters:
+        raise UserError(f"no workload '{name}' can be seen; corewatch top lists them")
+    return name
+
+
+def _watch(sweep: Callable[[], Snapshot], start: float, seconds: float) -> Iterator[Snapshot]:
+    sweeps = min(round(seconds / _SHORTEST_INTERVAL), _MOST_SWEEPS)
+    console = Console(stderr=True)
+    progress = Progress(
+        "Watching",
+        BarColumn(),
+        "{task.remaining:.0f} s",
+        console=console,
+        auto_refresh=False,
+        transient=True,
+        disable=not console.is_interactive,
+    )
+    task = progress.add_task("", total=seconds)
+    with progress:
+        for number in range(1, sweeps + 1):
+            # After a slow sweep, the next interval must still be long enough to measure.
+            due = max(start + seconds * number / sweeps, time.monotonic() + _SHORTEST_INTERVAL / 2)
+            while (left := due - time.monotonic()) > 0:
+                time.sleep(min(left, 1.0))
+                progress.update(
+                    task, completed=min(time.monotonic() - start, seconds), refresh=True
+                )
+            yield sweep()
+
+
+def _notable(usage: Usage) -> bool:
+    return usage.wanted_cpus >= _NOTABLE_CPUS or usage.held_gpus > 0
+
+
+def _lines(explanation: Explanation, width: int) -> Iterator[Text]:
+    yield from prose.paragraph(_headline(explanation), width, "bold")
+    for problem in explanation.problems:
+        yield Text()
+        yield from prose.problem_lines(problem, width)
+    if shown := explanation.usages:
+        table = Table(width, explanation.problems, quiet="ok")
+        yield from (Text(), table.header(), *map(table.row, shown[:_LISTED_WORKLOADS]))
+        if len(shown) > _LISTED_WORKLOADS:
+            yield Text(f"and {len(shown) - _LISTED_WORKLOADS} more", "dim")
+        yield prose.legend()
+    yield from prose.unseen_lines(explanation.unseen, width)
+
+
+def _headline(explanation: Explanation) -> str:
+    what = explanation.workload or (
+        count(explanation.cpus, "core") if explanation.cpus else "this node"
+    )
+    warnings = sum(problem.warns for problem in explanation.problems)
+    verdict = count(warnings, "warning") if warnings else "nothing is wrong"
+    ended = ", until it ended" if explanation.ended else ""
+    caveat = " in what could be seen" if explanation.unseen and not warnings else ""
+    return f"Watched {what} for {duration(explanation.seconds)}{ended}: {verdict}{caveat}."

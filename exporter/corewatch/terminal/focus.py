@@ -1,0 +1,113 @@
+"""Regroups a sweep's workloads: corewatch stands apart, and a command that it runs is one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from corewatch.model.processes import ProcessReading
+from corewatch.model.workloads import Roster, Workload
+from corewatch.terminal.run.witness import WITNESS_ARGUMENTS
+from corewatch.terminal.text import printable
+from corewatch.workloads import launches, slurm
+
+Rosters = Mapping[str, Roster]
+
+ITSELF = Workload("corewatch", launches.MANAGER, command="corewatch")
+
+
+def apart(rosters: Rosters, own_pid: int | None) -> Rosters:
+    """Otherwise it would be judged with the script, job or container that started it."""
+    own = _family(_processes(rosters), [own_pid] if own_pid else [])
+    return _regrouped(rosters, {ITSELF: own})
+
+
+class CommandFocus:
+    """The supervisor adopts orphans, so all that descends from it is the command's, or ours."""
+
+    def __init__(self, program: str, pid: int, supervisor: int, watcher: int) -> None:
+        self.name = printable(f"{launches.MANAGER}/{program}/{pid}")
+        self.job: str | None = None  # the workload of the rest of the Slurm job
+        self.launches_ranks = False
+        self._pid = pid
+        self._supervisor = supervisor
+        self._watcher = watcher
+
+    def __call__(self, rosters: Rosters) -> Rosters:
+        processes = _processes(rosters)
+        helpers = [
+            pid
+            for pid, process in processes.items()
+            if process.parent == self._supervisor and pid != self._pid
+            if process.details and process.details.arguments == WITNESS_ARGUMENTS
+        ]
+        own = _family(processes, [self._watcher, *helpers]) | {self._supervisor}
+        members = _family(processes, [self._supervisor]) - own
+        commands = {processes[pid].command for pid in members}
+        self.launches_ranks |= any(c == "srun" or launches.is_launcher(c) for c in commands)
+        home = next(r for r in rosters.values() if self._supervisor in _pids(r))
+        workload = Workload(self.name, launches.MANAGER, processes[self._supervisor].user)
+        if home.workload.manager == slurm.MANAGER:
+            self.job = home.workload.name
+            members |= _step_processes(home, [processes[pid] for pid in members]) - own
+            # The job's cgroup gives the allocation, but its CPU time would include ours.
+            group = home.workload.cgroup and home.workload.cgroup._replace(cpuacct=None)
+            workload = home.workload._replace(name=self.name, cgroup=group)
+            rest = home.workload._replace(cgroup=None, request=None)
+            rosters = {**rosters, self.job: Roster(rest, home.processes, home.busy)}
+        return _regrouped(rosters, {ITSELF: own, workload: members})
+
+
+def _step_processes(job: Roster, members: Iterable[ProcessReading]) -> set[int]:
+    """What srun starts on this node descends from slurmstepd, not from srun."""
+    sruns = [member for member in members if member.command == "srun"]
+    if not sruns:
+        return set()
+    first = min(sruns, key=lambda srun: srun.start_ticks)
+    return {
+        process.pid
+        for process in job.processes
+        if process.start_ticks >= first.start_ticks and _step(process) not in (None, _step(first))
+    }
+
+
+def _step(process: ProcessReading) -> str | None:
+    environment = process.details and process.details.environment
+    return environment.get("SLURM_STEP_ID") if environment else None
+
+
+def _pids(roster: Roster) -> set[int]:
+    return {process.pid for process in roster.processes}
+
+
+def _processes(rosters: Rosters) -> dict[int, ProcessReading]:
+    return {process.pid: process for roster in rosters.values() for process in roster.processes}
+
+
+def _family(processes: Mapping[int, ProcessReading], roots: Iterable[int]) -> set[int]:
+    children = defaultdict(list)
+    for process in processes.values():
+        children[process.parent].append(process.pid)
+    family = [pid for pid in roots if pid in processes]
+    for pid in family:  # grows as it goes
+        family += children.pop(pid, ())
+    return set(family)
+
+
+def _regrouped(rosters: Rosters, claims: Mapping[Workload, Collection[int]]) -> Rosters:
+    """Names become printable here, since they end up inside the sentences of a finding."""
+    claimants = {pid: workload for workload, pids in claims.items() for pid in pids}
+    regrouped = {workload.name: Roster(workload) for workload in claims}
+
+    def place(workload: Workload) -> Roster:
+        name = printable(workload.name)
+        if name not in regrouped:
+            regrouped[name] = Roster(workload._replace(name=name))
+        return regrouped[name]
+
+    for roster in rosters.values():
+        if not roster.processes:
+            place(roster.workload)
+        for process in roster.processes:
+            place(claimants.get(process.pid, roster.workload)).processes.append(process)
+        for process, thread in roster.busy:
+            place(claimants.get(process.pid, roster.workload)).busy.append((process, thread))
+    return regrouped

@@ -1,0 +1,108 @@
+"""The checks' findings, with the detail that is too fine for a time series."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from corewatch.checks.check import PREFIX
+from corewatch.checks.verdict import Finding
+from corewatch.model.peers import Peer
+from corewatch.model.snapshot import Snapshot, Visibility
+from corewatch.model.spin import ThreadCode
+from corewatch.terminal.focus import ITSELF
+
+_STRAGGLER_LEVELS = {f"{PREFIX}ThreadStraggler": "thread", f"{PREFIX}RankStraggler": "process"}
+# Shown as what could not be seen, with the remedy, and not as a finding.
+_VISIBILITY = f"{PREFIX}LimitedVisibility"
+
+
+class PeerRow(NamedTuple):
+    """The field names are those of the JSON output."""
+
+    peer: str
+    pid: int
+    lagging: bool
+    useful_cpus: float
+    spinning_cpus: float | None
+    queued_cpus: float
+    library: str | None
+    function: str | None
+
+
+class Problem(NamedTuple):
+    finding: Finding
+    peers: tuple[PeerRow, ...] = ()
+    span: tuple[float, float] | None = None  # seconds into a run
+
+    @property
+    def name(self) -> str:
+        return self.finding.alert.removeprefix(PREFIX)
+
+    @property
+    def workload(self) -> str | None:
+        return self.finding.labels.get("workload")
+
+    @property
+    def warns(self) -> bool:
+        return self.finding.severity != "info"
+
+
+def problems(
+    findings: Iterable[Finding], snapshot: Snapshot, workload: str | None = None
+) -> list[Problem]:
+    """With a workload, only what concerns it: its own, its GPUs' and its node's."""
+    holdings = snapshot.gpus.holdings if snapshot.gpus else ()
+    gpus = {holding.gpu for holding in holdings if holding.workload == workload}
+
+    def concerns(finding: Finding) -> bool:
+        if owner := finding.labels.get("workload"):
+            return owner == workload if workload else owner != ITSELF.name
+        return not workload or "gpu" not in finding.labels or finding.labels["gpu"] in gpus
+
+    return [
+        Problem(finding, _peers(finding, snapshot))
+        for finding in findings
+        if finding.alert != _VISIBILITY and concerns(finding)
+    ]
+
+
+def unseen(snapshot: Snapshot, workload: str | None = None) -> list[Visibility]:
+    """With a workload, without the limits that apply to other users' processes alone."""
+    hidden = {each.aspect: each for each in snapshot.visibility if not each.visible}
+    if workload and (roster := snapshot.rosters.get(workload)) and roster.processes:
+        if not any(p.details and p.details.environment is None for p in roster.processes):
+            hidden.pop("details", None)
+        sampled = any(
+            account.workload.name == workload and account.spin_seconds is not None
+            for account in snapshot.workloads
+        )
+        if sampled or not roster.busy:
+            hidden.pop("spin", None)
+    return list(hidden.values())
+
+
+def code_of(snapshot: Snapshot, pid: int, tid: int) -> ThreadCode | None:
+    sampled = snapshot.spin and snapshot.spin.processes.get(pid)
+    return sampled.code.get(tid) if sampled else None
+
+
+def _peers(finding: Finding, snapshot: Snapshot) -> tuple[PeerRow, ...]:
+    name, level = finding.labels.get("workload", ""), _STRAGGLER_LEVELS.get(finding.alert)
+    return tuple(
+        _row(peer, snapshot, name)
+        for account in snapshot.peers
+        if account.workload == name
+        for balance in account.balances
+        if balance.level == level
+        for peer in balance.members
+    )
+
+
+def _row(peer: Peer, snapshot: Snapshot, workload: str) -> PeerRow:
+    threads = [t for process, t in snapshot.rosters[workload].busy if process.pid == peer.pid]
+    busiest = max(threads, key=lambda thread: thread.run_seconds).tid if threads else peer.pid
+    code = code_of(snapshot, peer.pid, peer.tid or busiest)
+    library, function = (code.library or None, code.function or None) if code else (None, None)
+    lagging = peer.cause is not None
+    return PeerRow(
+        peer.label, peer.pid, lagging, peer.useful, peer.spin, peer.queue, library, function
+    )

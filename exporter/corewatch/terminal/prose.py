@@ -1,0 +1,139 @@
+"""A verdict for people. Everything is a Text, in which neither markup nor escapes are obeyed."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
+
+from corewatch.model.snapshot import Visibility
+from corewatch.terminal.problems import PeerRow, Problem
+from corewatch.terminal.text import cores, duration, percent, printable
+from corewatch.terminal.usage import Usage
+
+WIDTH = 80
+SEVERITY_STYLES = {"critical": "bold red", "warning": "bold yellow", "info": "cyan"}
+# Each kind of time has its own shape too, for terminals without colour.
+KINDS = {
+    "useful": ("█", "green"),
+    "spinning": ("▒", "red"),
+    "queued": ("░", "yellow"),
+    "idle": ("·", "dim"),
+}
+_LABEL_WIDTH = 13
+_LISTED_PEERS = 8
+
+
+def page_width(console: Console) -> int:
+    return max(40, min(console.width, WIDTH)) if console.is_terminal else WIDTH
+
+
+def console_on(file: IO[str]) -> Console:
+    return Console(file=file, highlight=False, soft_wrap=True)
+
+
+def show(console: Console, lines: Iterable[Text]) -> None:
+    console.print(Text("\n").join(lines))
+
+
+def fit(text: str, width: int) -> str:
+    """Exactly this wide. A long name loses its middle: both of its ends tell it from others."""
+    text = printable(text)
+    if cell_len(text) > width:
+        tail = text[len(text) - width // 3 :]
+        text = f"{set_cell_size(text, max(0, width - 1 - cell_len(tail)))}…{tail}"
+    return set_cell_size(text, width)
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """Never inside a word, so that a setting can be copied."""
+    return [
+        row
+        for line in text.split("\n")
+        for row in textwrap.wrap(
+            printable(line), max(width, 20), break_long_words=False, break_on_hyphens=False
+        )
+    ]
+
+
+def paragraph(text: str, width: int, style: str = "") -> Iterator[Text]:
+    return (Text(row, style) for row in wrapped(text, width))
+
+
+def field(label: str, text: str, width: int) -> Iterator[Text]:
+    for index, row in enumerate(wrapped(text, width - _LABEL_WIDTH)):
+        yield Text.assemble((f"  {'' if index else label}".ljust(_LABEL_WIDTH), "bold"), row)
+
+
+def bar(usage: Usage, width: int) -> Text:
+    """Its full width is the cores that the workload has, or those that it wants if more."""
+    used, queued = usage.used_cpus or 0.0, usage.queued_cpus or 0.0
+    whole = max(usage.given_cpus or 1.0, used + queued)
+    useful = max(0.0, used - (usage.spinning_cpus or 0.0))
+    text = Text()
+    for end, (shape, style) in zip(
+        (useful, used, used + queued, whole), KINDS.values(), strict=True
+    ):
+        text.append(shape * (round(width * end / whole) - len(text)), style)
+    return text
+
+
+def legend() -> Text:
+    return Text("  ").join(
+        Text.assemble((shape, style), (f" {kind}", "dim")) for kind, (shape, style) in KINDS.items()
+    )
+
+
+def subject(problem: Problem) -> str:
+    labels = problem.finding.labels
+    if problem.workload:
+        return problem.workload + (f" ({labels['user']})" if labels.get("user") else "")
+    return " ".join(labels.values()) or "This node"
+
+
+def problem_lines(problem: Problem, width: int) -> Iterator[Text]:
+    finding = problem.finding
+    style = SEVERITY_STYLES[finding.severity]
+    cost = f", {cores(finding.lost)} {finding.unit} lost" if finding.unit else ""
+    yield Text.assemble((problem.name, style), f"  {finding.severity}{cost}")
+    for row in wrapped(f"{subject(problem)} {finding.title}.", width - 2):
+        yield Text(f"  {row}")
+    if problem.span:
+        start, end = map(duration, problem.span)
+        yield from field("When", f"From about {start} into the run, until {end}.", width)
+    yield from field("Evidence", finding.evidence, width)
+    yield from _peer_lines(problem.peers, width)
+    if not problem.span:
+        yield from field("Now", finding.now, width)
+    yield from field("Next time", finding.next_time, width)
+
+
+def unseen_lines(hidden: Sequence[Visibility], width: int) -> Iterator[Text]:
+    if hidden:
+        yield Text()
+        yield Text("Not seen", "bold")
+    for each in hidden:
+        yield from field(each.aspect, each.explanation, width)
+
+
+def place(library: str | None, function: str | None) -> str:
+    return printable(": ".join(filter(None, (library, function))))
+
+
+def _peer_lines(peers: Sequence[PeerRow], width: int) -> Iterator[Text]:
+    if not peers:
+        return
+    indent = " " * 4
+    yield Text(f"{indent}{'':23}useful  spin queued  mostly in", "dim")
+    listed = max(_LISTED_PEERS, sum(peer.lagging for peer in peers))
+    for peer in peers[:listed]:
+        figures = map(percent, (peer.useful_cpus, peer.spinning_cpus, peer.queued_cpus))
+        row = "{}{:15} {:7}{:>6}{:>6}{:>7}  ".format(
+            indent, peer.peer, "lags" if peer.lagging else "", *figures
+        )
+        row += fit(place(peer.library, peer.function) or "-", max(12, width - len(row)))
+        yield Text(row.rstrip(), "bold" if peer.lagging else "")
+    if len(peers) > listed:
+        yield Text(f"{indent}and more", "dim")

@@ -1,0 +1,1 @@
+"""corewatch run: a small supervisor beside the command, and a watcher that may fail alone."""

@@ -1,0 +1,110 @@
+"""A whole run in bounded memory: its use over time, and how long each finding held."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from corewatch.terminal.problems import Problem
+
+MOST_SLICES = 120
+# A finding is reported if it held for this share of the run, or for as long as the rules ask.
+_LASTING_SHARE = 0.1
+_LASTING_SECONDS = 600.0
+_SEVERITIES = ("critical", "warning", "info")
+
+
+class Slice(NamedTuple):
+    """The field names are those of the JSON output. None means that it was not measured."""
+
+    start_seconds: float
+    end_seconds: float
+    used_cpus: float | None
+    spinning_cpus: float | None
+    queued_cpus: float | None
+    used_gpus: float | None
+    memory_bytes: int | None
+
+    @property
+    def seconds(self) -> float:
+        return self.end_seconds - self.start_seconds
+
+
+def merged(slices: Sequence[Slice]) -> Slice:
+    def mean(figure: str) -> float | None:
+        known = [(getattr(s, figure), s.seconds) for s in slices if getattr(s, figure) is not None]
+        whole = sum(each.seconds for each in slices)
+        return sum(value * seconds for value, seconds in known) / whole if known else None
+
+    return Slice(
+        slices[0].start_seconds,
+        slices[-1].end_seconds,
+        mean("used_cpus"),
+        mean("spinning_cpus"),
+        mean("queued_cpus"),
+        mean("used_gpus"),
+        max(filter(None, (each.memory_bytes for each in slices)), default=None),
+    )
+
+
+class Timeline:
+    def __init__(self) -> None:
+        self.slices: list[Slice] = []
+
+    def add(self, latest: Slice) -> None:
+        slices = self.slices
+        slices.append(latest)
+        if len(slices) > MOST_SLICES:
+            at = min(range(MOST_SLICES), key=lambda i: slices[i].seconds + slices[i + 1].seconds)
+            slices[at : at + 2] = [merged(slices[at : at + 2])]
+
+
+@dataclass
+class _Stretch:
+    problem: Problem  # as it was at its costliest
+    start: float
+    end: float
+
+
+@dataclass
+class _Record:
+    longest: _Stretch
+    latest: _Stretch
+    seconds: float = 0.0  # between verdicts that both found it
+
+
+class Episodes:
+    """One record for each alert and subject, however often it comes and goes."""
+
+    def __init__(self) -> None:
+        self.judged_until: float | None = None
+        self._records: dict[tuple[str, ...], _Record] = {}
+
+    def add(self, found: Iterable[Problem], start: float, end: float) -> None:
+        """The verdict on one window, in seconds since the run began."""
+        for problem in found:
+            key = (problem.name, *problem.finding.labels.values())
+            fresh = _Stretch(problem, start, end)
+            record = self._records.setdefault(key, _Record(fresh, fresh))
+            if record.latest.end < start:
+                record.latest = fresh
+            stretch = record.latest
+            if stretch.end == self.judged_until:
+                record.seconds += end - stretch.end
+            stretch.end = end
+            if problem.finding.lost >= stretch.problem.finding.lost:
+                stretch.problem = problem
+            record.longest = max(record.longest, stretch, key=lambda each: each.end - each.start)
+        self.judged_until = end
+
+    def lasting(self) -> list[Problem]:
+        """Each with its longest stretch: gravest first, and then costliest over the run."""
+        least = min(_LASTING_SHARE * (self.judged_until or 0.0), _LASTING_SECONDS)
+        records = [record for record in self._records.values() if record.seconds >= least]
+        stretches = [record.longest for record in sorted(records, key=_rank)]
+        return [each.problem._replace(span=(each.start, each.end)) for each in stretches]
+
+
+def _rank(record: _Record) -> tuple[int, bool, float]:
+    finding = record.longest.problem.finding
+    cost = finding.lost * record.seconds
+    return _SEVERITIES.index(finding.severity), finding.unit != "GPUs", -cost

@@ -1,0 +1,169 @@
+"""Follows one command from sweep to sweep, and sums up its run."""
+
+from collections import deque
+from typing import NamedTuple
+
+from corewatch.checks.verdict import judge
+from corewatch.metrics.catalogue import to_scrape
+from corewatch.model.config import AlertSettings
+from corewatch.model.samples import Scrape
+from corewatch.model.snapshot import Snapshot, Visibility
+from corewatch.model.workloads import Request
+from corewatch.terminal.focus import ITSELF, CommandFocus
+from corewatch.terminal.problems import Problem, problems, unseen
+from corewatch.terminal.run import slurm
+from corewatch.terminal.run.history import Episodes, Slice, Timeline, merged
+from corewatch.terminal.run.supervisor import Ending
+from corewatch.terminal.usage import Usage, usages
+
+# The window is a share of the run so far, from a few seconds up to the rules' five minutes.
+_WINDOW_SHARE = 1 / 6
+_SHORTEST_WINDOW, _LONGEST_WINDOW = 3.0, 300.0
+_WARM_UP_SWEEPS = 2
+_LEAST_VERDICTS = 4
+# The rest of a job shares its allocation if it uses this many cores.
+_SHARING_CPUS = 0.25
+_MEMORY = "MemoryOverRequested"
+_ABOUT_THE_REQUEST = ("IdleAllocation", _MEMORY)
+
+
+class Summary(NamedTuple):
+    seconds: float
+    status: int | None  # None while it runs
+    judged: bool
+    usage: Usage
+    slices: list[Slice]
+    problems: list[Problem]
+    unseen: list[Visibility]
+    job: str | None
+    shares_job: bool
+    sbatch: list[str]
+
+
+class Recorder:
+    def __init__(self, focus: CommandFocus, settings: AlertSettings, started: float) -> None:
+        self._focus = focus
+        self._settings = settings
+        self._started = started
+        self._last = Snapshot(started, None)
+        self._sweeps = self._verdicts = 0
+        self._scrapes: deque[Scrape] = deque()
+        self._timeline = Timeline()
+        self._episodes = Episodes()
+        self._firing: set[str] = set()
+        self._given = Usage(focus.name)
+        self._unseen: list[Visibility] = []
+        self._request = Request()
+        self._own_bytes = 0
+        self._rest_of_job_seconds = 0.0
+
+    def add(self, snapshot: Snapshot) -> None:
+        roster = snapshot.rosters.get(self._focus.name)
+        if not roster or not roster.processes or not snapshot.workloads:
+            return
+        self._request = roster.workload.request or self._request
+        own = snapshot.rosters[ITSELF.name].processes
+        self._own_bytes = sum(process.resident_bytes for process in own)
+        self._record_use(snapshot)
+        self._sweeps += 1
+        if self._sweeps > _WARM_UP_SWEEPS:
+            self._judge(snapshot)
+            if roster.busy or not self._unseen:
+                self._unseen = unseen(snapshot, self._focus.name)
+        self._last = snapshot
+
+    def summary(self, now: float, ending: Ending | None) -> Summary:
+        seconds = ending.seconds if ending else now - self._started
+        usage = self._overall(seconds, ending)
+        judged = self._verdicts >= _LEAST_VERDICTS
+        shared = self._rest_of_job_seconds > _SHARING_CPUS * seconds
+        sbatch = self._sbatch(usage) if judged and not shared else []
+        return Summary(
+            seconds,
+            ending.status if ending else None,
+            judged,
+            usage,
+            self._timeline.slices,
+            self._problems(usage, shared, bool(sbatch)) if judged else [],
+            self._unseen,
+            self._focus.job,
+            shared,
+            sbatch,
+        )
+
+    def _record_use(self, snapshot: Snapshot) -> None:
+        name = self._focus.name
+        every = usages(self._last, snapshot)
+        usage, given = every[name], self._given
+        memory = next(a.memory_bytes for a in snapshot.workloads if a.workload.name == name)
+        start, end = self._last.time - self._started, snapshot.time - self._started
+        cpus = usage.used_cpus, usage.spinning_cpus, usage.queued_cpus
+        self._timeline.add(Slice(start, end, *cpus, usage.used_gpus, memory))
+        self._given = usage._replace(
+            usable_cpus=max(filter(None, (usage.usable_cpus, given.usable_cpus)), default=None),
+            held_gpus=max(usage.held_gpus, given.held_gpus),
+        )
+        if self._sweeps and (rest := every.get(self._focus.job or "")):
+            self._rest_of_job_seconds += (rest.used_cpus or 0.0) * (end - start)
+
+    def _judge(self, snapshot: Snapshot) -> None:
+        elapsed = snapshot.time - self._started
+        window = min(max(_WINDOW_SHARE * elapsed, _SHORTEST_WINDOW), _LONGEST_WINDOW)
+        scrapes = self._scrapes
+        scrapes.append(to_scrape(snapshot))
+        while len(scrapes) > 2 and scrapes[1].time <= snapshot.time - window:
+            scrapes.popleft()
+        if snapshot.time - scrapes[0].time >= _SHORTEST_WINDOW:
+            found = problems(judge(list(scrapes), self._settings), snapshot, self._focus.name)
+            self._episodes.add(found, scrapes[0].time - self._started, elapsed)
+            self._firing = {problem.name for problem in found}
+            self._verdicts += 1
+
+    def _overall(self, seconds: float, ending: Ending | None) -> Usage:
+        usage = self._given
+        if slices := self._timeline.slices:
+            whole = merged(slices)
+            usage = usage._replace(
+                used_cpus=whole.used_cpus,
+                spinning_cpus=whole.spinning_cpus,
+                queued_cpus=whole.queued_cpus,
+                used_gpus=whole.used_gpus,
+            )
+        if not ending:
+            return usage
+        # The kernel's totals have the last moments too, but not what nobody waited for.
+        swept = (usage.used_cpus or 0.0) * (self._last.time - self._started)
+        return usage._replace(
+            used_cpus=max(ending.cpu_seconds, swept) / seconds,
+            memory_peak_bytes=max(ending.largest_process_bytes, usage.memory_peak_bytes or 0)
+            or None,
+        )
+
+    def _problems(self, usage: Usage, shared: bool, sized: bool) -> list[Problem]:
+        # Memory is judged by its peak, which an early window cannot know.
+        late_peak = (usage.memory_peak_bytes or 0) > (self._given.memory_peak_bytes or 0) * 1.05
+        withheld = set(_ABOUT_THE_REQUEST if shared else ())
+        if late_peak or _MEMORY not in self._firing:
+            withheld.add(_MEMORY)
+        found = [problem for problem in self._episodes.lasting() if problem.name not in withheld]
+        return [_without_own_request(problem) for problem in found] if sized else found
+
+    def _sbatch(self, usage: Usage) -> list[str]:
+        if not self._focus.job or not usage.allocated_cpus:
+            return []
+        peak = usage.memory_peak_bytes
+        return slurm.request_lines(
+            slurm.wanted_cpus(self._timeline.slices),
+            usage.allocated_cpus,
+            self._request.cpus_per_task,
+            slurm.ranks_on_node() if self._focus.launches_ranks else 1,
+            peak and peak + self._own_bytes,  # the next run may be watched too
+        )
+
+
+def _without_own_request(problem: Problem) -> Problem:
+    """One window's #SBATCH lines would contradict those for the whole run."""
+    if problem.name not in _ABOUT_THE_REQUEST:
+        return problem
+    advice = "Unless it should use more, take the #SBATCH lines at the end."
+    return problem._replace(finding=problem.finding._replace(next_time=advice))

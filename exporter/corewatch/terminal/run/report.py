@@ -1,0 +1,139 @@
+"""The report on a run, for people and for scripts."""
+
+import shlex
+import signal
+from collections.abc import Callable, Iterator, Sequence
+
+from rich.text import Text
+
+from corewatch.terminal import prose
+from corewatch.terminal.documents import document
+from corewatch.terminal.run.history import Slice, merged
+from corewatch.terminal.run.recorder import Summary
+from corewatch.terminal.text import block, cores, count, duration, percent, size
+from corewatch.terminal.usage import Usage
+
+_AXIS_WIDTH = 11
+_CORE_ROWS = 4
+_SHOWN_COMMAND = 66
+
+
+def as_json(command: Sequence[str], summary: Summary) -> str:
+    status = summary.status
+    return document(
+        summary.seconds,
+        [summary.usage],
+        summary.problems,
+        summary.unseen,
+        command=list(command),
+        exit_code=status if status is not None and status >= 0 else None,
+        signal=-status if status is not None and status < 0 else None,
+        judged=summary.judged,
+        sbatch=summary.sbatch,
+        timeline=[each._asdict() for each in summary.slices],
+    )
+
+
+def heading(command: Sequence[str], summary: Summary, width: int) -> Iterator[Text]:
+    shown = prose.fit(shlex.join(command), _SHOWN_COMMAND).rstrip()
+    yield Text(f"corewatch: {shown}", "bold")
+    job = f", in {summary.job}" if summary.job else ""
+    yield from prose.field(
+        "Ran", f"{duration(summary.seconds)}{job}; {_fate(summary.status)}", width
+    )
+
+
+def lines(command: Sequence[str], summary: Summary, width: int) -> Iterator[Text]:
+    yield Text()
+    yield from heading(command, summary, width)
+    for label, text in _figures(summary.usage):
+        yield from prose.field(label, text, width)
+    if not summary.judged:
+        yield from prose.paragraph("Too short for a verdict: 10 s is enough.", width)
+        return
+    yield Text()
+    yield from _plots(summary, width)
+    if not any(problem.warns for problem in summary.problems):
+        yield from (Text(), Text("Nothing is wrong.", "bold green"))
+    for problem in summary.problems:
+        yield Text()
+        yield from prose.problem_lines(problem, width)
+    yield from prose.unseen_lines(summary.unseen, width)
+    if summary.sbatch:
+        yield from (Text(), Text("Next time, for this command on this node, ask for:", "bold"))
+        yield from map(Text, summary.sbatch)
+    elif summary.shares_job:
+        yield Text()
+        yield from prose.paragraph(
+            "Other work ran in this job too, so its request is not judged. For #SBATCH lines, "
+            "put all of that work under one corewatch run.",
+            width,
+        )
+
+
+def _fate(status: int | None) -> str:
+    if status is None:
+        return "it had not ended when this was written"
+    if status >= 0:
+        return f"exit status {status}"
+    return f"ended by signal {-status} ({signal.strsignal(-status)})"
+
+
+def _figures(usage: Usage) -> Iterator[tuple[str, str]]:
+    if usage.used_cpus is not None:
+        text = f"{cores(usage.used_cpus)} used"
+        if given := usage.given_cpus:
+            text += f" of {given:.4g} {'allocated' if usage.allocated_cpus else 'within reach'}"
+        for value, what in ((usage.spinning_cpus, "spinning"), (usage.queued_cpus, "more queued")):
+            if value is not None and value >= 0.05:
+                text += f", {cores(value)} {what}"
+        yield "Cores", text
+    if usage.memory_peak_bytes:
+        limit = f", of {size(usage.memory_limit_bytes)}" if usage.memory_limit_bytes else ""
+        yield "Memory", f"{size(usage.memory_peak_bytes)} at its peak{limit}"
+    if held := usage.held_gpus:
+        busy = usage.used_gpus
+        use = "use not measured" if busy is None else f"busy {percent(busy / held)} of the time"
+        yield "GPUs", f"{held} held, {use}"
+
+
+def _plots(summary: Summary, width: int) -> Iterator[Text]:
+    usage = summary.usage
+    columns = _columns(summary.slices, width - _AXIS_WIDTH - 3)
+    cpus = usage.given_cpus or 1.0
+    yield from _plot(count(cpus, "core"), columns, lambda s: s.used_cpus, cpus, _CORE_ROWS)
+    if memory := usage.memory_limit_bytes or usage.memory_peak_bytes:
+        yield from _plot(size(memory), columns, lambda s: s.memory_bytes, memory, 2)
+    if gpus := usage.held_gpus:
+        yield from _plot(count(gpus, "GPU"), columns, lambda s: s.used_gpus, gpus, 2)
+    end = duration(summary.seconds)
+    yield Text(f"{'':{_AXIS_WIDTH + 2}}0 s{end:>{len(columns) - 3}}", "dim")
+
+
+def _columns(slices: Sequence[Slice], number: int) -> list[Slice]:
+    step = slices[-1].end_seconds / number
+    return [
+        merged(
+            [
+                s._replace(start_seconds=start, end_seconds=end)
+                for s in slices
+                if (start := max(s.start_seconds, at * step))
+                < (end := min(s.end_seconds, (at + 1) * step))
+            ]
+        )
+        for at in range(number)
+    ]
+
+
+def _plot(
+    label: str,
+    columns: Sequence[Slice],
+    figure: Callable[[Slice], float | None],
+    top: float,
+    rows: int,
+) -> Iterator[Text]:
+    heights = [rows * (figure(column) or 0.0) / top for column in columns]
+    for row in reversed(range(rows)):
+        axis = f"{label:>{_AXIS_WIDTH}} ┐" if row == rows - 1 else f"{'':{_AXIS_WIDTH}} │"
+        cells = "".join(block(height - row) for height in heights)
+        yield Text.assemble((axis, "dim"), (cells.rstrip(), "cyan"))

@@ -1,0 +1,178 @@
+"""Stands in for the command towards its caller: passes on signals, stops and ends as it does."""
+
+import contextlib
+import json
+import os
+import resource
+import signal
+import sys
+import time
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from corewatch.terminal.run.launch import launch
+from corewatch.terminal.run.witness import Witness
+from corewatch.terminal.text import printable
+
+_REPORT_SECONDS = 20.0  # the longest that the caller waits for the watcher
+_STOPS = (signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
+
+
+class Job(NamedTuple):
+    """What the watcher is told. `news` gives a line of JSON for each event."""
+
+    command: Sequence[str]
+    pid: int
+    supervisor: int
+    started: float
+    news: int
+
+
+class Ending(NamedTuple):
+    status: int  # negative for a signal
+    seconds: float
+    cpu_seconds: float
+    largest_process_bytes: int
+
+
+TERMINATING = "terminating"  # the other event
+
+
+def supervise(command: Sequence[str], watch: Callable[[Job], None], keep: Collection[int]) -> int:
+    """`watch` runs in a process of its own. `keep` are the descriptors that it needs."""
+    started = time.monotonic()
+    pid = launch(command)
+    _let_go_of_descriptors(keep)
+    watcher = news = None
+    try:
+        listen, news = os.pipe()
+        job = Job(command, pid, os.getpid(), started, listen)
+        if (watcher := os.fork()) == 0:
+            os.close(news)
+            _watch_and_exit(watch, job)
+        os.close(listen)
+        os.set_blocking(news, False)
+    except OSError as error:
+        _say(f"cannot watch the command, which carries on: {error.strerror}")
+    return _end_alike(_Supervisor(pid, started, watcher, news).wait())
+
+
+class _Supervisor:
+    def __init__(self, pid: int, started: float, watcher: int | None, news: int | None) -> None:
+        self._pid = pid
+        self._started = started
+        self._watcher = watcher
+        self._news = news
+        self._witness = Witness()
+        self._status: int | None = None
+        self._asked_to_stop = False
+        self._cpu_seconds = 0.0
+        self._largest = 0
+
+    def wait(self) -> int:
+        while self._status is None:
+            number = signal.sigwait(signal.valid_signals())
+            if number == signal.SIGCHLD:
+                self._reap()
+            else:
+                self._pass_on(number)
+        seconds = time.monotonic() - self._started
+        self._tell(Ending(self._status, seconds, self._cpu_seconds, self._largest))
+        self._witness.close()
+        self._await_report()
+        return self._status
+
+    def _pass_on(self, number: int) -> None:
+        if number in (*_STOPS, signal.SIGCONT):
+            self._asked_to_stop = number in _STOPS
+        if number == signal.SIGTERM:
+            self._tell(TERMINATING)
+        to_the_group = self._witness.saw(number)
+        with contextlib.suppress(OSError):  # it may have become another user
+            if not to_the_group:
+                os.kill(self._pid, number)
+            elif (group := os.getpgid(self._pid)) != os.getpgrp():
+                os.killpg(group, number)
+
+    def _reap(self) -> None:
+        with contextlib.suppress(ChildProcessError):
+            while (child := os.wait4(-1, os.WNOHANG | os.WUNTRACED))[0]:
+                pid, status, usage = child
+                if os.WIFSTOPPED(status):
+                    if pid == self._pid:
+                        self._stop_alike(os.WSTOPSIG(status))
+                elif pid == self._watcher:
+                    self._watcher = None
+                    if os.WIFSIGNALED(status):
+                        _say(f"the watcher died of signal {os.WTERMSIG(status)}; no report follows")
+                elif not self._witness.forget(pid):
+                    self._count(usage)
+                    if pid == self._pid:
+                        self._status = os.waitstatus_to_exitcode(status)
+
+    def _count(self, usage: resource.struct_rusage) -> None:
+        self._cpu_seconds += usage.ru_utime + usage.ru_stime
+        # A child's mark starts at the size of the process that forked it.
+        if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
+            self._largest = max(self._largest, usage.ru_maxrss * 1024)
+
+    def _stop_alike(self, number: int) -> None:
+        """Not for a bare `kill -STOP`, whose sender will continue the command alone."""
+        if number in _STOPS or self._asked_to_stop:
+            _raise(number)
+
+    def _tell(self, event: object) -> None:
+        if self._watcher and self._news:
+            with contextlib.suppress(OSError):
+                os.write(self._news, json.dumps(event).encode() + b"\n")
+
+    def _await_report(self) -> None:
+        deadline = time.monotonic() + _REPORT_SECONDS
+        while self._watcher:
+            if (left := deadline - time.monotonic()) <= 0:
+                os.kill(self._watcher, signal.SIGKILL)
+                _say("the watcher does not answer; no report follows")
+                return
+            signal.sigtimedwait([signal.SIGCHLD], left)
+            self._reap()
+
+
+def _watch_and_exit(watch: Callable[[Job], None], job: Job) -> None:
+    try:
+        watch(job)
+    except Exception as error:
+        _say(f"no report, but the command is unaffected: {printable(repr(error))}")
+    finally:
+        os._exit(0)
+
+
+def _let_go_of_descriptors(keep: Collection[int]) -> None:
+    """When the command closes a pipe or a lock, nobody else must be holding it open."""
+    for descriptor in map(int, os.listdir("/proc/self/fd")):
+        if descriptor > 2 and descriptor not in keep:
+            with contextlib.suppress(OSError):  # the listing's own
+                os.close(descriptor)
+    with open(os.devnull, "r+b") as nothing:
+        os.dup2(nothing.fileno(), 0)
+        os.dup2(nothing.fileno(), 1)
+
+
+def _end_alike(status: int) -> int:
+    if status >= 0:
+        return status
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # the command's core is the one to keep
+    _raise(-status)
+    return 128 - status  # PID 1 of a container cannot kill itself
+
+
+def _raise(number: int) -> None:
+    with contextlib.suppress(OSError):  # SIGKILL and SIGSTOP have no other disposition
+        signal.signal(number, signal.SIG_DFL)
+    os.kill(os.getpid(), number)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [number])
+    signal.pthread_sigmask(signal.SIG_BLOCK, [number])
+
+
+def _say(message: str) -> None:
+    with contextlib.suppress(OSError):
+        os.write(2, f"corewatch: {message}\n".encode(sys.getfilesystemencoding(), "replace"))

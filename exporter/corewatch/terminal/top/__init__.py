@@ -1,0 +1,1 @@
+"""corewatch top: a live screen."""

@@ -1,0 +1,41 @@
+"""An opened workload: its findings, processes and threads."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from corewatch.model.processes import BusyThread, ProcessReading
+from corewatch.model.snapshot import Snapshot
+from corewatch.terminal import prose
+from corewatch.terminal.problems import code_of
+from corewatch.terminal.text import count, percent, size
+
+_COLUMNS = "{:>8} {} {:>5} {:>5} {:>6} {:>4}  "
+_NAME_WIDTH = 17
+
+
+def process_lines(snapshot: Snapshot, workload: str) -> Iterator[Text]:
+    roster = snapshot.rosters.get(workload)
+    name = prose.fit("PROCESS, THREAD", _NAME_WIDTH)
+    yield Text(_COLUMNS.format("ID", name, "RUN", "SPIN", "QUEUED", "CORE") + "MOSTLY IN", "dim")
+    for process in sorted(roster.processes if roster else (), key=lambda p: (not p.busy, p.pid)):
+        resting = process.threads - len(process.busy)
+        facts = f"{count(process.threads, 'thread')}, {size(process.resident_bytes)}"
+        title = f"{process.pid:>8} {prose.fit(process.command, _NAME_WIDTH)}"
+        yield Text.assemble((title, "bold"), (f" {facts}", "dim"))
+        for thread in sorted(process.busy, key=lambda thread: thread.tid):
+            yield _thread_line(snapshot, process, thread)
+        if process.busy and resting > 0:
+            yield Text(f"{'':11}and {resting} asleep", "dim")
+
+
+def _thread_line(snapshot: Snapshot, process: ProcessReading, thread: BusyThread) -> Text:
+    interval = snapshot.interval or 1.0
+    sampled = snapshot.spin and snapshot.spin.processes.get(process.pid)
+    spin = sampled.spin_ratios.get(thread.tid) if sampled else None
+    run, queued = (min(1.0, s / interval) for s in (thread.run_seconds, thread.queue_seconds))
+    figures = map(percent, (run, None if spin is None else spin * run, queued))
+    name = prose.fit(f"  {thread.name}", _NAME_WIDTH)
+    code = code_of(snapshot, process.pid, thread.tid)
+    place = prose.place(code.library, code.function) if code else ""
+    return Text(_COLUMNS.format(thread.tid, name, *figures, thread.last_cpu) + place)

@@ -1,0 +1,105 @@
+"""Lays out one frame."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from rich.text import Text
+
+from corewatch.terminal import prose
+from corewatch.terminal.problems import Problem, unseen
+from corewatch.terminal.table import Table
+from corewatch.terminal.text import count
+from corewatch.terminal.top import detail, hardware
+from corewatch.terminal.top.state import State
+from corewatch.terminal.usage import Usage
+
+
+def frame(state: State, width: int, height: int) -> Text:
+    lines = [_title(state)]
+    if state.opened and state.selected:
+        lines += _opened(state, state.selected, width, height - 2)
+        keys = "↑↓ scroll  esc back  q quit"
+    else:
+        lines += _overview(state, width, height - 2)
+        keys = "↑↓ enter open  s sort  q quit"
+    lines += [Text()] * (height - 1 - len(lines))
+    gap = " " * max(2, width - len(keys) - len(legend := prose.legend()))
+    lines[max(1, height - 1) :] = [Text.assemble((keys, "bold"), gap, legend)]
+    for line in lines:
+        line.truncate(width, overflow="crop")
+    return Text("\n", no_wrap=True).join(lines)
+
+
+def _title(state: State) -> Text:
+    warnings = sum(problem.warns for problem in state.problems)
+    return Text.assemble(
+        ("corewatch  ", "bold"),
+        hardware.summary(state.snapshot),
+        (f"  {count(warnings, 'warning')}" if warnings else "", prose.SEVERITY_STYLES["warning"]),
+        (f"  sorted by {state.order}", "dim"),
+    )
+
+
+def _overview(state: State, width: int, height: int) -> list[Text]:
+    lines = [
+        *hardware.core_strip(state.snapshot, width, most_rows=max(1, height // 5)),
+        *islice(hardware.gpu_strip(state.snapshot, width), height // 5),
+        *islice(_node_lines(state), 3),
+        Text(),
+        Text.assemble(" ", Table(width - 1, ()).header()),
+    ]
+    room = height - len(lines)
+    # As tall as it may get, so that the list does not change length under the cursor.
+    rows = max(1, room - min(max(room // 2, 0), 10))
+    first = state.index // rows * rows
+    for index, usage in enumerate(state.rows[first : first + rows], first):
+        chosen = index == state.index
+        row = Text.assemble(">" if chosen else " ", _row(state, usage, width - 1))
+        if chosen:
+            row.stylize("reverse", 0, len(row.plain[1:].partition(" ")[0]) + 1)
+        lines.append(row)
+    more = len(state.rows) - first - rows
+    lines.append(Text(f" and {more} more" if more > 0 else "", "dim"))
+    notes = list(_notes(state, width))
+    if len(notes) > (left := height - len(lines)) > 0:
+        notes[left - 1 :] = [Text("  … enter shows the rest", "dim")]
+    return [*lines, *notes][:height]
+
+
+def _node_lines(state: State) -> Iterator[Text]:
+    for problem in state.problems:
+        if not problem.workload:
+            style = prose.SEVERITY_STYLES[problem.finding.severity]
+            text = f"  {prose.subject(problem)} {problem.finding.title}"
+            yield Text.assemble((problem.name, style), text)
+
+
+def _row(state: State, usage: Usage, width: int) -> Text:
+    quiet = "ok" if state.is_judged(usage.workload) else "watching"
+    return Table(width, _own(state, usage), quiet).row(usage)
+
+
+def _own(state: State, usage: Usage) -> list[Problem]:
+    return [problem for problem in state.problems if problem.workload == usage.workload]
+
+
+def _notes(state: State, width: int) -> Iterator[Text]:
+    if state.selected and (own := _own(state, state.selected)):
+        finding = own[0].finding
+        yield from prose.field("Evidence", finding.evidence, width)
+        yield from prose.field("Now", finding.now, width)
+        yield from prose.field("Next time", finding.next_time, width)
+    elif hidden := unseen(state.snapshot):
+        aspects = ", ".join(each.aspect for each in hidden)
+        yield Text(f" Not fully seen: {aspects}. corewatch explain says why.", "dim")
+
+
+def _opened(state: State, usage: Usage, width: int, height: int) -> list[Text]:
+    head = [Table(width, ()).header(), _row(state, usage, width), Text()]
+    body: list[Text] = []
+    for problem in _own(state, usage):
+        body += [*prose.problem_lines(problem, width), Text()]
+    body += detail.process_lines(state.snapshot, usage.workload)
+    room = max(1, height - len(head))
+    state.scroll = min(state.scroll, max(0, len(body) - room))
+    return [*head, *body[state.scroll : state.scroll + room]]

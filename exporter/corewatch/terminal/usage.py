@@ -1,0 +1,85 @@
+"""What each workload used between two sweeps."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+from corewatch.model.gpus import GpuHolding
+from corewatch.model.snapshot import Snapshot
+from corewatch.model.workloads import WorkloadAccount
+from corewatch.terminal.focus import ITSELF
+
+
+class Usage(NamedTuple):
+    """The field names are those of the JSON output. None means that it was not measured."""
+
+    workload: str
+    user: str = ""
+    used_cpus: float | None = None
+    spinning_cpus: float | None = None
+    queued_cpus: float | None = None
+    allocated_cpus: float | None = None
+    usable_cpus: float | None = None
+    memory_peak_bytes: int | None = None
+    memory_limit_bytes: int | None = None
+    held_gpus: int = 0
+    used_gpus: float | None = None
+
+    @property
+    def given_cpus(self) -> float | None:
+        return self.allocated_cpus or self.usable_cpus
+
+    @property
+    def wanted_cpus(self) -> float:
+        return (self.used_cpus or 0.0) + (self.queued_cpus or 0.0)
+
+
+def usages(before: Snapshot, after: Snapshot) -> dict[str, Usage]:
+    """A workload that `before` lacks is counted from nothing."""
+    earlier = {account.workload.name: account for account in before.workloads}
+    seconds = after.time - before.time
+    held, held_before = _holdings(after), _holdings(before)
+    return {
+        name: _usage(earlier.get(name), account, seconds)._replace(
+            held_gpus=len(held[name]), used_gpus=_used_gpus(held_before[name], held[name], seconds)
+        )
+        for account in after.workloads
+        if (name := account.workload.name) != ITSELF.name
+    }
+
+
+def _usage(old: WorkloadAccount | None, new: WorkloadAccount, seconds: float) -> Usage:
+    def rate(counter: Callable[[WorkloadAccount], float | None]) -> float | None:
+        total = counter(new)
+        return None if total is None else max(0, total - ((old and counter(old)) or 0)) / seconds
+
+    return Usage(
+        new.workload.name,
+        new.workload.user,
+        rate(_cpu_seconds),
+        rate(lambda account: account.spin_seconds),
+        rate(lambda account: account.queue_seconds),
+        new.allocated_cpus,
+        new.usable_cpus,
+        new.memory_peak_bytes,
+        new.memory_limit_bytes,
+    )
+
+
+def _cpu_seconds(account: WorkloadAccount) -> float | None:
+    user = account.user_seconds
+    return None if user is None else user + (account.system_seconds or 0.0)
+
+
+def _holdings(snapshot: Snapshot) -> dict[str, list[GpuHolding]]:
+    held = defaultdict(list)
+    for holding in snapshot.gpus.holdings if snapshot.gpus else ():
+        if holding.held:
+            held[holding.workload].append(holding)
+    return held
+
+
+def _used_gpus(old: list[GpuHolding], new: list[GpuHolding], seconds: float) -> float | None:
+    before = {holding.gpu: holding.busy_seconds or 0.0 for holding in old}
+    rises = [h.busy_seconds - before.get(h.gpu, 0.0) for h in new if h.busy_seconds is not None]
+    return sum(rises) / seconds if rises else None
