@@ -1,0 +1,170 @@
+"""Node. Cores are tiles and their history is three lines, however many there are."""
+
+from scripts.generate.dashboards import colours
+from scripts.generate.dashboards.board import SCOPE, board, cell, one_of, row_link
+from scripts.generate.dashboards.cores import core_time
+from scripts.generate.dashboards.panels import (
+    CORES,
+    COUNT,
+    RATIO,
+    THREADS,
+    Line,
+    core_tiles,
+    figure,
+    graph,
+)
+from scripts.generate.dashboards.tables import USER, Column, Label, alerts, only, table
+
+_HERE = f'{SCOPE}, instance="$instance"'
+_BUSY_MODES = "user|nice|system|irq|softirq"
+_WORKLOAD = Label(
+    "workload",
+    "Workload",
+    link=row_link("workload", workload=cell("workload"), instance="${instance:percentencode}"),
+)
+
+
+def build():
+    return board(
+        "node",
+        "What is each core doing?",
+        (one_of("instance", "Node", f"corewatch_build_info{{{SCOPE}}}"),),
+        *_figures(),
+        *_tiles(),
+        "Over time",
+        core_time(_HERE),
+        _spread(),
+        "Who runs here?",
+        _workloads(),
+        alerts(_HERE, _WORKLOAD, width=10),
+        _processes(),
+    )
+
+
+def _node(name):
+    return f"max(corewatch:node:{name}{{{_HERE}}})"
+
+
+def _share(modes):
+    seconds = f"sum by (cpu) (rate(corewatch_cpu_seconds_total{{{_HERE}%s}}[5m]))"
+    return seconds % f', mode=~"{modes}"' + f" / ({seconds % ''} > 0)"
+
+
+def _figures():
+    yield figure(
+        "Cores",
+        "Online CPUs. Bad: fewer than the hardware has.",
+        COUNT,
+        _node("cpus"),
+        decimals=0,
+    )
+    yield figure(
+        "Load for each core",
+        "Threads running or queued, over cores. Bad: well above 100%.",
+        RATIO,
+        _node("load_ratio"),
+        colours.QUEUED,
+        decimals=0,
+    )
+    for part, colour, description in (
+        ("useful", colours.USEFUL, "User time not seen to spin. Bad: low on a loaded node."),
+        ("spinning", colours.SPINNING, "Sampled busy-waiting. Bad: over a tenth of the cores."),
+        ("system", colours.SYSTEM, "Time in the kernel. Bad: over a fifth of the busy cores."),
+        ("stolen", colours.STOLEN, "Time the hypervisor took. Bad: over a tenth of busy time."),
+    ):
+        yield figure(part.capitalize(), description, CORES, _node(f"{part}_cpus"), colour)
+
+
+def _tiles():
+    yield core_tiles(
+        "Use of each core: deeper at 10%, 50% and 90%",
+        "User and system time over 5 minutes. Bad: a few deep tiles among pale ones while a "
+        "parallel job runs.",
+        RATIO,
+        _share(_BUSY_MODES),
+        colours.USEFUL,
+        (0.1, 0.5, 0.9),
+    )
+    yield core_tiles(
+        "Runnable threads on each core: deeper at 1.2, 2 and 4",
+        "Mean threads running or queued over 5 minutes. Bad: any deep tile. Beside idle cores, it "
+        "means that threads are pinned together.",
+        THREADS,
+        f"max by (cpu) (avg_over_time(corewatch_cpu_runnable_threads{{{_HERE}}}[5m]))",
+        colours.QUEUED,
+        (1.2, 2, 4),
+    )
+    yield core_tiles(
+        "System time of each core: deeper at 5%, 15% and 30%",
+        "Kernel and interrupt time over 5 minutes. Bad: many deep tiles, which often come from "
+        "too many threads.",
+        RATIO,
+        _share("system|irq|softirq"),
+        colours.SYSTEM,
+        (0.05, 0.15, 0.3),
+    )
+    yield core_tiles(
+        "Steal on each core: deeper at 2%, 10% and 25%",
+        "Time that the hypervisor gave to others over 5 minutes. Bad: any deep tile.",
+        RATIO,
+        _share("steal"),
+        colours.STOLEN,
+        (0.02, 0.1, 0.25),
+    )
+
+
+def _spread():
+    use = _share(_BUSY_MODES)
+    return graph(
+        "How evenly the cores are used",
+        "Use of the busiest, the median and the idlest core. Bad: the busiest stays at 100% while "
+        "the median falls, as when a few threads finish a parallel loop alone.",
+        RATIO,
+        Line("Busiest core", f"max({use})", colours.USEFUL, limit=True),
+        Line("Median core", f"quantile(0.5, {use})", colours.USEFUL),
+        Line("Idlest core", f"min({use})", colours.IDLE),
+    )
+
+
+def _workloads():
+    def cores(name):
+        return f"max by (workload, user) (corewatch:user_workload:{name}_cpus{{{_HERE}}})"
+
+    return table(
+        "Workloads, in cores",
+        "Every live workload. Bad: much queued or spinning, or used far below allocated.",
+        (_WORKLOAD, USER),
+        Column("Used", cores("used"), width=80),
+        Column("Spinning", cores("spinning"), colours.SPINNING),
+        Column("Queued", cores("queued"), colours.QUEUED),
+        Column("Allocated", cores("allocated")),
+        width=14,
+    )
+
+
+def _processes():
+    by = "by (pid, command, workload)"
+
+    def level(name):
+        return f"max {by} (corewatch_process_{name}{{{_HERE}}})"
+
+    def rate(name, matchers=""):
+        return f"sum {by} (rate(corewatch_process_{name}_total{{{_HERE}{matchers}}}[5m]))"
+
+    used, system = rate("cpu_seconds"), rate("cpu_seconds", ', mode="system"')
+    return table(
+        "Processes",
+        "The busiest processes and those with most threads; click a heading to sort. Bad: many "
+        "processes with many busy threads each, and a high system ratio. Idle threads cost little.",
+        (Label("pid", "PID", 100), Label("command", "Command"), _WORKLOAD),
+        Column("Threads", level("threads"), decimals=0),
+        *only(
+            level("threads"),
+            Column("Busy threads", level("busy_threads"), decimals=0, width=120),
+            Column("Cores used", used, width=120),
+            Column("Cores queued", rate("queue_seconds"), colours.QUEUED, width=120),
+            Column("System ratio", f"{system} / ({used} > 0)", colours.SYSTEM, RATIO, 0, 120),
+            Column("Switches/s", rate("context_switches"), width=120),
+        ),
+        width=24,
+    )
