@@ -83,7 +83,7 @@ class TrackedProcess:
             try:
                 return parse_stat(os.pread(self._descriptor, 2048, 0))
             except OSError:
-                self.close_descriptors()
+                self._close_descriptors()
         return parse_stat(read_file(f"{self._folder}/stat"))
 
     def update(self, stat: Stat, interval: float | None, ran: bool, recheck: bool) -> None:
@@ -157,13 +157,13 @@ class TrackedProcess:
             self._details = None
         return finished and user is not None
 
-    def close_descriptors(self) -> None:
+    def _close_descriptors(self) -> None:
         self._readers.descriptors.close(self._descriptor)
         self._descriptor = NOT_KEPT
         self._threads.close_descriptors()
 
     def close(self) -> None:
-        self.close_descriptors()
+        self._close_descriptors()
         self._cancel_details()
 
     def _cancel_details(self) -> None:

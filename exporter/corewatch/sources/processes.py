@@ -33,9 +33,6 @@ class ProcessScanner:
         self._turns: deque[int] = deque()
 
     def scan(self, interval: float | None) -> dict[int, ProcessReading]:
-        if not self._readers.descriptors.follow_limit():
-            for process in self._tracked.values():
-                process.close_descriptors()
         listed = self._list()
         recheck = self._drop_all_but(listed) | self._take_turns() | self._revisit_young()
         reaped = False
@@ -51,9 +48,6 @@ class ProcessScanner:
             if pid in self._tracked and not self._tracked[pid].take_answers()
         }
         return {pid: process.reading for pid, process in self._tracked.items()}
-
-    def close(self) -> None:
-        self._drop_all_but([])
 
     def _list(self) -> list[int]:
         return [int(name) for name in os.listdir(self._procfs) if name.isdecimal()]
