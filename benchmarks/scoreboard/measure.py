@@ -1,0 +1,96 @@
+"""Runs cases under two real exporters and a real Prometheus."""
+
+import contextlib
+import re
+import time
+
+from benchmarks.scoreboard import launch
+from benchmarks.scoreboard.recordings import MODES, WINDOW, Run, rules
+from corewatch.checks.check import PREFIX
+from tests.support.exporter import exporter
+from tests.support.programs import wait_for
+from tests.support.prometheus import prometheus
+
+SECONDS = 15  # from a case's onset: every alert must fire within this time
+STEADY = 10  # the last seconds, over which throughput and the usual rules are taken
+
+_BUSY = f'sum(rate(corewatch_node_cpu_seconds_total{{$mode,mode=~"user|nice|system"}}[{STEADY}s]))'
+_CPUS = "sum(corewatch_node_cpus{$mode})"
+# The mean of runnable threads is what a load average would settle at, given minutes.
+USUAL_RULES = {
+    "load": f"sum(avg_over_time(corewatch_cpu_runnable_threads{{$mode}}[{STEADY}s])) > 2 * {_CPUS}",
+    "threads": f"max(corewatch_workload_threads{{$mode,workload!~`$ours`}}) > 1.25 * {_CPUS}",
+    "cpu": f"{_BUSY} > 0.9 * {_CPUS}",
+}
+_OUTSIDE = f"{_BUSY} - sum(rate(corewatch_workload_cpu_seconds_total{{$mode}}[{STEADY}s]))"
+
+
+class Bench:
+    def __init__(self, server):
+        self._server = server
+        # The servers and this program are workloads too.
+        self._ours = {labels["workload"] for labels, _ in server.query("corewatch_workload_info")}
+        self.recorded = "|".join(sorted(set(re.findall(r"\bcorewatch_\w+", rules()))))
+
+    def run(self, case):
+        """The run, and the notifications that stood at its end."""
+        # A node's alert can outlive its cause by a window, and names no workload to tell whose.
+        wait_for(lambda: not self._server.query('ALERTS{workload="",severity!="info"}'), 60)
+        departed = self._workloads() - self._ours
+        start = time.time()
+        with launch.started(case) as done:
+            time.sleep(case.onset + SECONDS - STEADY)
+            before, since = done(), time.time()
+            time.sleep(STEADY)
+            after, end = done(), time.time()
+            notifications = self._server.alerts(instance="sampling")
+        span = {"start": start, "end": end}
+        run = Run(
+            throughput=round((after - before) / (end - since), 2),
+            outside_cpus=round(max(0, self._value(_OUTSIDE, end)), 2),
+            usual=[name for name, rule in USUAL_RULES.items() if self._value(rule, end)],
+            warnings={mode: self._warnings(mode, span, departed) for mode in MODES},
+            series={mode: self._series(mode, span, departed) for mode in MODES},
+        )
+        return run, notifications
+
+    def _workloads(self):
+        recent = self._server.query(f"last_over_time(corewatch_workload_info[{WINDOW}s])")
+        return {labels["workload"] for labels, _ in recent}
+
+    def _value(self, expression, when):
+        ours = "|".join(map(re.escape, self._ours))
+        expression = expression.replace("$mode", 'instance="sampling"').replace("$ours", ours)
+        return self._server.value(expression, time=when)
+
+    def _range(self, selector, span, departed):
+        """Each series over the span, but for those of the case before."""
+        result = self._server.api("query_range", query=selector, step=1, **span)["result"]
+        return [series for series in result if series["metric"].get("workload") not in departed]
+
+    def _warnings(self, mode, span, departed):
+        selector = f'ALERTS{{instance="{mode}",alertstate="firing",severity!="info"}}'
+        alerts = self._range(selector, span, departed)
+        return sorted({alert["metric"]["alertname"].removeprefix(PREFIX) for alert in alerts})
+
+    def _series(self, mode, span, departed):
+        selector = f'{{instance="{mode}",__name__=~"{self.recorded}"}}'
+        recording = []
+        for series in self._range(selector, span, departed):
+            values = [None] * (int(span["end"] - span["start"]) + 1)
+            for when, text in series["values"]:
+                values[round(when - span["start"])] = round(float(text), 3)
+            labels = {k: v for k, v in series["metric"].items() if k not in ("job", "instance")}
+            recording.append([labels.pop("__name__"), labels, values])
+        return recording
+
+
+@contextlib.contextmanager
+def bench():
+    launch.build()
+    with contextlib.ExitStack() as stack:
+        targets = {
+            stack.enter_context(exporter("--log.level=error", *flags)).address: {"instance": mode}
+            for mode, flags in MODES.items()
+        }
+        yield Bench(stack.enter_context(prometheus(targets, rules())))

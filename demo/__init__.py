@@ -1,0 +1,1 @@
+"""A healthy job and a sick one, from the exporter to a notification."""
