@@ -88,10 +88,10 @@ def slurm(nodes=2, cgroups=True):
         stack.enter_context(_private_network())
         cluster = Cluster(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         _configure(cluster.directory, nodes, cgroups)
-        stack.enter_context(_controller(cluster))
-        for number in range(1, nodes + 1):
-            stack.enter_context(_node(cluster, f"n{number}"))
         try:
+            stack.enter_context(_controller(cluster))
+            for number in range(1, nodes + 1):
+                stack.enter_context(_node(cluster, f"n{number}"))
             wait_for(lambda: cluster.run("sinfo", "-ho", "%D %t") == f"{nodes} idle", 120, "Slurm")
             yield cluster
         except Exception:
