@@ -127,7 +127,9 @@ def test_with_sampling_it_holds_its_capabilities_and_sees_another_pod_spin(deplo
     spin, cpu = "workload_spin_seconds_total", "workload_cpu_seconds_total"
     first = server.scrape_until(lambda m: m.value(spin, **SPINNER), 60)
     enough = first.value(cpu, **SPINNER) + 4
-    last = server.scrape_until(lambda m: m.value(cpu, **SPINNER) > enough, 90)
+    last = server.scrape_until(
+        lambda m: m.value(cpu, **SPINNER) > enough and m.value(spin, **SPINNER), 90
+    )
     share = last.rate(first, spin, **SPINNER) / last.rate(first, cpu, **SPINNER)
     print(f"spin share {share:.2f}")
     assert share == pytest.approx(0.5, abs=0.2)

@@ -80,10 +80,10 @@ groups:
       sum without (switch) (rate(corewatch_workload_context_switches_total[<window>]))
       / ignoring (workload) group_left () corewatch:node:observed_ratio
       / (corewatch:workload:used_cpus > 0)
-  - record: corewatch:workload:threads_per_process
-    expr: corewatch:workload:busy_threads / (corewatch:workload:busy_processes > 0)
   - record: corewatch:workload:system_ratio
     expr: corewatch:workload:system_cpus / (corewatch:workload:used_cpus > 0)
+  - record: corewatch:workload:threads_per_process
+    expr: corewatch:workload:busy_threads / (corewatch:workload:busy_processes > 0)
   - record: corewatch:node:last_queue_ratio
     expr: |-
       sum without (workload) (
@@ -96,6 +96,10 @@ groups:
     expr: corewatch:workload:taken_cpus / (corewatch:workload:usable_cpus > 0)
   - record: corewatch:workload:allocated_cpus
     expr: last_over_time(corewatch_workload_allocated_cpus[<window>])
+  - record: corewatch:neighbor:taken_cpus
+    expr: |-
+      sum_over_time(corewatch_workload_neighbor_cpus[<window>])
+      / ignoring (neighbor) group_left () count_over_time(corewatch_workload_threads[<window>])
   - record: corewatch:peer:shared_core_ratio
     expr: |-
       sum without (level, cause) (count_over_time(corewatch_workload_laggard_info{cause="shared_core"}[<window>]))
@@ -177,6 +181,8 @@ groups:
       )
   - record: corewatch:workload:stall_ratio
     expr: corewatch:workload:stalled_cpus / (corewatch:workload:stalled_cpus + corewatch:workload:used_cpus > 0)
+  - record: corewatch:workload:room_ratio
+    expr: corewatch:workload:spare_cpus / (corewatch:workload:spare_cpus + corewatch:workload:used_cpus > 0)
   - record: corewatch:workload:sleeps_per_cpu_second
     expr: |-
       sum without (switch) (rate(corewatch_workload_context_switches_total{switch="voluntary"}[<window>]))
@@ -184,6 +190,8 @@ groups:
       / (corewatch:workload:used_cpus > 0)
   - record: corewatch:workload:ocaml_domains
     expr: avg_over_time(corewatch_workload_ocaml_domains[<window>])
+  - record: corewatch:workload:domain_busy_ratio
+    expr: corewatch:workload:used_cpus / (corewatch:workload:ocaml_domains > 0)
   - record: corewatch:workload:faults_per_cpu_second
     expr: |-
       rate(corewatch_workload_page_faults_total[<window>])
@@ -197,22 +205,22 @@ groups:
     expr: clamp_min(corewatch:workload:reserved_cpus - corewatch:workload:demand_cpus, 0)
   - record: corewatch:workload:wanted_ratio
     expr: corewatch:workload:demand_cpus / (corewatch:workload:reserved_cpus > 0)
+  - record: corewatch:workload:memory_peak_bytes
+    expr: last_over_time(corewatch_workload_memory_peak_bytes[<window>])
+  - record: corewatch:workload:memory_limit_bytes
+    expr: last_over_time(corewatch_workload_memory_limit_bytes[<window>])
   - record: corewatch:workload:suggested_tasks
     expr: |-
       corewatch:workload:reserved_cpus / (last_over_time(corewatch_workload_cpus_per_task[<window>]) > 1)
       or corewatch:workload:reserved_cpus * 0 + 1
   - record: corewatch:workload:suggested_cpus_per_task
     expr: clamp_min(ceil(corewatch:workload:demand_cpus / (corewatch:workload:suggested_tasks > 0) * 1.1 - 0.25), 1)
-  - record: corewatch:workload:memory_limit_bytes
-    expr: last_over_time(corewatch_workload_memory_limit_bytes[<window>])
-  - record: corewatch:workload:memory_peak_bytes
-    expr: last_over_time(corewatch_workload_memory_peak_bytes[<window>])
+  - record: corewatch:workload:suggested_memory_mebibytes
+    expr: clamp_min(ceil(corewatch:workload:memory_peak_bytes * 1.25 / (128 * 2^20)), 1) * 128
   - record: corewatch:workload:memory_unused_bytes
     expr: corewatch:workload:memory_limit_bytes - corewatch:workload:memory_peak_bytes
   - record: corewatch:workload:memory_peak_ratio
     expr: corewatch:workload:memory_peak_bytes / (corewatch:workload:memory_limit_bytes > 0)
-  - record: corewatch:workload:suggested_memory_mebibytes
-    expr: clamp_min(ceil(corewatch:workload:memory_peak_bytes * 1.25 / (128 * 2^20)), 1) * 128
   - record: corewatch:workload_gpu:idle_ratio
     expr: |-
       rate(corewatch_workload_gpu_idle_seconds_total[<window>])
@@ -352,12 +360,14 @@ groups:
       and (
         # nested pools
         corewatch:workload:pooled_processes > <threshold pooled_processes>
+        and corewatch:workload:load_ratio > <threshold nested_overload>
         or
         # threads spin while they wait for queued ones
         corewatch:workload:spin_ratio > <threshold spin_ratio>
         or
         # a storm of switches
         corewatch:workload:switches_per_cpu_second > <threshold storm_switches>
+        and corewatch:workload:system_ratio > <threshold notable_system_ratio>
       )
   - record: corewatch:check:cpu_queueing
     expr: |-
@@ -390,6 +400,12 @@ groups:
         and corewatch:workload:taken_ratio > <threshold neighbor_ratio>
         and corewatch:workload:busy_threads > <threshold parallel_threads>
         and ignoring (command, manager, runtime, user) corewatch:workload:info{runtime=~"openmpi|mpich"}
+        or
+        # a neighbour holds up one peer or another, and the rest spin
+        corewatch:workload:queued_cpus
+        and ignoring (neighbor) corewatch:neighbor:taken_cpus > <threshold neighbor_cpus>
+        and corewatch:workload:busy_threads > <threshold parallel_threads>
+        and corewatch:workload:spin_ratio > <threshold stall_spin_ratio>
         or
         # one of many peers is crowded out, and the rest wait for it
         corewatch:workload:queued_cpus
@@ -428,7 +444,7 @@ groups:
       and (
         # its threads all spin
         corewatch:workload:spin_ratio > <threshold stall_spin_ratio>
-        unless corewatch:workload:queue_ratio > <threshold calm_queue_ratio>
+        unless corewatch:workload:queue_ratio > <threshold queue_ratio>
         unless ignoring (workload) corewatch:node:steal_ratio > <threshold steal_ratio>
         unless corewatch:workload:steady_laggard
         and corewatch:workload:busy_threads > <threshold parallel_threads>
@@ -436,13 +452,14 @@ groups:
         or
         # its ranks all spin, be it one on each node
         corewatch:workload:spin_ratio > <threshold stall_spin_ratio>
-        unless corewatch:workload:queue_ratio > <threshold calm_queue_ratio>
+        unless corewatch:workload:queue_ratio > <threshold queue_ratio>
         unless ignoring (workload) corewatch:node:steal_ratio > <threshold steal_ratio>
         unless corewatch:workload:steady_laggard
         and ignoring (command, manager, runtime, user) corewatch:workload:info{runtime=~"openmpi|mpich"}
         or
         # they sleep for each other while cores idle
         corewatch:workload:stall_ratio > <threshold stall_ratio>
+        and corewatch:workload:room_ratio > <threshold stall_ratio>
         and corewatch:workload:spare_cpus > <threshold lost_cpus>
         unless corewatch:workload:steady_laggard
         or
@@ -463,6 +480,7 @@ groups:
         # OCaml domains sleep for collections
         corewatch:workload:ocaml_domains > <threshold parallel_threads>
         and corewatch:workload:sleeps_per_cpu_second > <threshold pause_switches>
+        and corewatch:workload:domain_busy_ratio > <threshold pause_busy_ratio>
       )
   - record: corewatch:check:high_system_time
     expr: |-
@@ -476,6 +494,7 @@ groups:
       corewatch:node:stolen_cpus
       and corewatch:node:steal_ratio > <threshold steal_ratio>
       and corewatch:node:busy_ratio > <threshold steal_busy_ratio>
+      and corewatch:node:stolen_cpus > <threshold lost_cpus>
   - record: corewatch:check:idle_allocation
     expr: |-
       corewatch:workload:idle_cpus
@@ -574,7 +593,7 @@ groups:
         {{- $throttled_ratio := printf "corewatch:workload:throttled_ratio{%s}" $workload | query }}
         {{- $used_cpus := printf "corewatch:workload:used_cpus{%s}" $workload | query }}
         {{- $queued_cpus := printf "corewatch:workload:queued_cpus{%s}" $workload | query }}
-        {{- if and $quota_cpus $busy_threads }}Its quota is {{ $quota_cpus | first | value | printf "%.2f" }} cores, and its busy threads number {{ $busy_threads | first | value | printf "%.0f" }}. {{ end }}
+        {{- if and $quota_cpus $busy_threads }}Its quota is {{ $quota_cpus | first | value | printf "%.2f" }} cores, for {{ $busy_threads | first | value | printf "%.0f" }} busy thread(s). {{ end }}
         {{- if $throttled_ratio }}It was throttled in {{ $throttled_ratio | first | value | printf "%.2f" | humanizePercentage }} of quota periods. {{ end }}
         {{- if and $used_cpus $queued_cpus }}It runs on {{ $used_cpus | first | value | printf "%.1f" }} cores and waits for {{ $queued_cpus | first | value | printf "%.1f" }} more. {{ end }}
       now: '{{- "Raise the CPU limit or quota, which needs no restart. " }}'
@@ -651,7 +670,7 @@ groups:
       now: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:pooled_processes{%s} > <threshold pooled_processes>" $workload | query) }}Pause some workers (kill -STOP PID) and resume them (kill -CONT PID) as others end. {{ end }}
-        {{- if (not (printf "corewatch:workload:pooled_processes{%s} > <threshold pooled_processes>" $workload | query)) }}A pool's size is set when it starts. {{ end }}
+        {{- if (not (printf "corewatch:workload:pooled_processes{%s} > <threshold pooled_processes>" $workload | query)) }}Only a restart changes a pool's size. {{ end }}
         {{- "taskset and renice do not help. " }}
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
@@ -711,7 +730,7 @@ groups:
         {{- if $taken_cpus }}Others use {{ $taken_cpus | first | value | printf "%.1f" }} of those cores. {{ end }}
         {{- if $neighbor_cpus }}The largest: {{ range $i, $s := $neighbor_cpus }}{{ if $i }}, {{ end }}{{ $s.Labels.neighbor }}{{ end }}. {{ end }}
         {{- if $peer_shared_core_ratio }}Its peers wait for {{ range $i, $s := $peer_shared_core_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
-        {{- if and (printf "corewatch:workload:spinning_cpus{%s} > <threshold lost_cpus>" $workload | query) $spinning_cpus }}{{ $spinning_cpus | first | value | printf "%.1f" }} more cores spin meanwhile. {{ end }}
+        {{- if and (printf "corewatch:workload:spinning_cpus{%s} > <threshold lost_cpus>" $workload | query) $spinning_cpus }}Meanwhile it spins on {{ $spinning_cpus | first | value | printf "%.1f" }} cores. {{ end }}
       now: '{{- "Move the neighbour to other cores (taskset -a -p -c CPUS PID), or pause it. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
@@ -765,10 +784,10 @@ groups:
         {{- $thread_waiting_peers := printf "corewatch:workload:thread_waiting_peers{%s}" $workload | query }}
         {{- $spinning_cpus := printf "corewatch:workload:spinning_cpus{%s}" $workload | query }}
         {{- if and $thread_working_peers $thread_peers }}{{ $thread_working_peers | first | value | printf "%.0f" }} of {{ $thread_peers | first | value | printf "%.0f" }} workers are working. {{ end }}
-        {{- if $peer_thread_lagging_ratio }}The rest wait for {{ range $i, $s := $peer_thread_lagging_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
+        {{- if $peer_thread_lagging_ratio }}The others wait for {{ range $i, $s := $peer_thread_lagging_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
         {{- if $thread_waiting_peers }}That costs {{ $thread_waiting_peers | first | value | printf "%.1f" }} cores. {{ end }}
-        {{- if and (printf "corewatch:workload:spinning_cpus{%s} > <threshold lost_cpus>" $workload | query) $spinning_cpus }}{{ $spinning_cpus | first | value | printf "%.1f" }} of them spin. {{ end }}
-      now: '{{- "The work is already dealt out. perf top -t THREAD shows what a thread is doing. " }}'
+        {{- if and (printf "corewatch:workload:spinning_cpus{%s} > <threshold lost_cpus>" $workload | query) $spinning_cpus }}Spinning accounts for {{ $spinning_cpus | first | value | printf "%.1f" }} of those. {{ end }}
+      now: '{{- "Nothing outside speeds it up. perf top -t THREAD shows what that thread does. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- "If the costly items share a chunk, hand them out one by one. " }}
@@ -814,7 +833,7 @@ groups:
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch_workload_laggard_info{%s,level=~'process',cause=~'shared_core'}" $workload | query) }}Run no more ranks than cores. {{ end }}
         {{- if (printf "corewatch_workload_laggard_info{%s,level=~'process',cause=~'blocked'}" $workload | query) }}Take its I/O out of the main loop. {{ end }}
-        {{- "Divide the work by cost, not by count, or hand it out in smaller pieces. " }}
+        {{- if and (not (printf "corewatch_workload_laggard_info{%s,level=~'process',cause=~'shared_core'}" $workload | query)) (not (printf "corewatch_workload_laggard_info{%s,level=~'process',cause=~'blocked'}" $workload | query)) }}Divide the work by cost, not by count, or hand it out in smaller pieces. {{ end }}
       runbook_url: CorewatchRankStraggler
   - alert: CorewatchSyncStall
     expr: |-
@@ -929,14 +948,19 @@ groups:
         {{- $used_cpus := printf "corewatch:workload:used_cpus{%s}" $workload | query }}
         {{- $reserved_cpus := printf "corewatch:workload:reserved_cpus{%s}" $workload | query }}
         {{- $idle_cpus := printf "corewatch:workload:idle_cpus{%s}" $workload | query }}
+        {{- $memory_peak_bytes_gib := printf "corewatch:workload:memory_peak_bytes{%s} / 2^30" $workload | query }}
+        {{- $memory_limit_bytes_gib := printf "corewatch:workload:memory_limit_bytes{%s} / 2^30" $workload | query }}
         {{- if and $used_cpus $reserved_cpus }}It uses {{ $used_cpus | first | value | printf "%.1f" }} of its {{ $reserved_cpus | first | value | printf "%.0f" }} cores on this node. {{ end }}
-        {{- if $idle_cpus }}{{ $idle_cpus | first | value | printf "%.1f" }} cores idle, and no other job can have them. {{ end }}
+        {{- if $idle_cpus }}That leaves {{ $idle_cpus | first | value | printf "%.1f" }} idle, which no other job can have. {{ end }}
+        {{- if and $memory_peak_bytes_gib $memory_limit_bytes_gib }}Its memory peak so far is {{ $memory_peak_bytes_gib | first | value | printf "%.2f" }} of {{ $memory_limit_bytes_gib | first | value | printf "%.2f" }} GiB. {{ end }}
       now: '{{- "If it should be parallel, check its thread count and that srun or mpirun ran. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $suggested_tasks := printf "corewatch:workload:suggested_tasks{%s}" $workload | query }}
         {{- $suggested_cpus_per_task := printf "corewatch:workload:suggested_cpus_per_task{%s}" $workload | query }}
+        {{- $suggested_memory_mebibytes := printf "corewatch:workload:suggested_memory_mebibytes{%s}" $workload | query }}
         {{- if and $suggested_tasks $suggested_cpus_per_task }}Unless it should use more, ask for this instead:{{ "\n" }}#SBATCH --ntasks-per-node={{ $suggested_tasks | first | value | printf "%.0f" }}{{ "\n" }}#SBATCH --cpus-per-task={{ $suggested_cpus_per_task | first | value | printf "%.0f" }}{{ "\n" }}{{ end }}
+        {{- if $suggested_memory_mebibytes }}#SBATCH --mem={{ $suggested_memory_mebibytes | first | value | printf "%.0f" }}M{{ "\n" }}{{ end }}
       runbook_url: CorewatchIdleAllocation
   - alert: CorewatchMemoryOverRequested
     expr: |-
@@ -951,7 +975,9 @@ groups:
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $memory_peak_bytes_gib := printf "corewatch:workload:memory_peak_bytes{%s} / 2^30" $workload | query }}
         {{- $memory_limit_bytes_gib := printf "corewatch:workload:memory_limit_bytes{%s} / 2^30" $workload | query }}
+        {{- $memory_unused_bytes_gib := printf "corewatch:workload:memory_unused_bytes{%s} / 2^30" $workload | query }}
         {{- if and $memory_peak_bytes_gib $memory_limit_bytes_gib }}Its peak so far is {{ $memory_peak_bytes_gib | first | value | printf "%.2f" }} of {{ $memory_limit_bytes_gib | first | value | printf "%.2f" }} GiB. {{ end }}
+        {{- if $memory_unused_bytes_gib }}That leaves {{ $memory_unused_bytes_gib | first | value | printf "%.2f" }} GiB unused, which no other job can have. {{ end }}
       now: '{{- "Nothing: its peak may be still to come. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}

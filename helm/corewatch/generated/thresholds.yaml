@@ -16,11 +16,6 @@ queue_ratio:
   allowed: 0 to 1
   minimum: 0.0
   maximum: 1.0
-calm_queue_ratio:
-  default: 0.1
-  allowed: 0 to 1
-  minimum: 0.0
-  maximum: 1.0
 spin_ratio:
   default: 0.2
   allowed: 0 to 1
@@ -37,7 +32,11 @@ quota_spare_ratio:
   minimum: 0.0
   maximum: 1.0
 overload:
-  default: 1.5
+  default: 1.4
+  allowed: 0 or more
+  minimum: 0.0
+nested_overload:
+  default: 1.7
   allowed: 0 or more
   minimum: 0.0
 pooled_processes:
@@ -49,10 +48,14 @@ storm_switches:
   allowed: 0 or more
   minimum: 0.0
 neighbor_ratio:
-  default: 0.15
+  default: 0.2
   allowed: 0 to 1
   minimum: 0.0
   maximum: 1.0
+neighbor_cpus:
+  default: 0.35
+  allowed: 0 or more
+  minimum: 0.0
 parallel_threads:
   default: 1.5
   allowed: 0 or more
@@ -121,6 +124,11 @@ pause_switches:
   minimum: 0.0
 pause_spin_ratio:
   default: 0.12
+  allowed: 0 to 1
+  minimum: 0.0
+  maximum: 1.0
+pause_busy_ratio:
+  default: 0.6
   allowed: 0 to 1
   minimum: 0.0
   maximum: 1.0
