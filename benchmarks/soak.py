@@ -17,7 +17,7 @@ TOLERANCE = {"resident MiB": 1.03, "threads": 1.25, "descriptors": 1.25, "series
 
 
 def soak(minutes: float) -> list[dict[str, float]]:
-    readings = []
+    readings = {}  # by observed time, since a late sweep is served twice
     with churning(LAUNCHES_A_SECOND), exporter("--log.level=warn") as server:
         daemon, scraper = psutil.Process(server.process.pid), StrictScraper(server)
         end = time.monotonic() + 60 * minutes
@@ -27,8 +27,9 @@ def soak(minutes: float) -> list[dict[str, float]]:
                 sys.exit("a collector failed")
             resident = daemon.memory_info().rss / 2**20
             values = (resident, daemon.num_threads(), daemon.num_fds(), len(metrics.samples))
-            readings.append(dict(zip(TOLERANCE, values, strict=True)))
-    return readings
+            sweep = metrics.value("observed_seconds_total")
+            readings[sweep] = dict(zip(TOLERANCE, values, strict=True))
+    return list(readings.values())
 
 
 def main() -> int:
