@@ -102,6 +102,8 @@ def _explain(options: Namespace) -> int:
     from corewatch.terminal.explain import Target, explain, write
 
     config = replace(_config(options.config_file), limits=_EVERY_WORKLOAD)
+    if options.pid:
+        config = replace(config, ignore=())
     target = Target(options.pid, options.workload)
     try:
         with _terminal_sweeps(options, config) as sweep:
@@ -154,6 +156,8 @@ def _terminal_sweeps(
 ) -> Iterator[Callable[[], Snapshot]]:
     from corewatch.terminal.focus import apart
 
+    if not (options.collect_cpu and options.collect_workload):
+        raise UserError(f"{options.command} needs the cpu and workload collectors")
     logging.basicConfig(format="corewatch: %(message)s")
     raise_descriptor_limit()
     own_pid = os.getpid() if HostPaths(options.procfs).shows_own_pids() else None

@@ -42,6 +42,7 @@ class Explanation(NamedTuple):
     workload: str | None
     ended: bool
     usages: list[Usage]
+    newcomers: set[str]  # began too late to be judged
     problems: list[Problem]
     unseen: list[Visibility]
 
@@ -72,6 +73,7 @@ def explain(
         workload=name,
         ended=ended,
         usages=sorted(shown, key=lambda usage: -usage.wanted_cpus),
+        newcomers=last.rosters.keys() - judged[0].rosters.keys(),
         problems=found,
         unseen=unseen(last, name),
     )
@@ -134,8 +136,10 @@ def _lines(explanation: Explanation, width: int) -> Iterator[Text]:
         yield Text()
         yield from prose.problem_lines(problem, width)
     if shown := explanation.usages:
-        table = Table(width, explanation.problems, quiet="ok")
-        yield from (Text(), table.header(), *map(table.row, shown[:_LISTED_WORKLOADS]))
+        table = Table(width, explanation.problems)
+        yield from (Text(), table.header())
+        for usage in shown[:_LISTED_WORKLOADS]:
+            yield table.row(usage, judged=usage.workload not in explanation.newcomers)
         if len(shown) > _LISTED_WORKLOADS:
             yield Text(f"and {len(shown) - _LISTED_WORKLOADS} more", "dim")
         yield prose.legend()

@@ -1,5 +1,6 @@
 """A verdict for people. Everything is a Text, in which neither markup nor escapes are obeyed."""
 
+import io
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
@@ -31,11 +32,13 @@ def page_width(console: Console) -> int:
 
 
 def console_on(file: IO[str]) -> Console:
-    return Console(file=file, highlight=False, soft_wrap=True)
+    if isinstance(file, io.TextIOWrapper):
+        file.reconfigure(errors="replace")
+    return Console(file=file, highlight=False)
 
 
 def show(console: Console, lines: Iterable[Text]) -> None:
-    console.print(Text("\n").join(lines))
+    console.print(Text("\n").join(lines), soft_wrap=True)
 
 
 def fit(text: str, width: int) -> str:
@@ -119,7 +122,7 @@ def unseen_lines(hidden: Sequence[Visibility], width: int) -> Iterator[Text]:
 
 
 def place(library: str | None, function: str | None) -> str:
-    return printable(": ".join(filter(None, (library, function))))
+    return printable(": ".join(filter(None, (library, function)))) or "generated or unknown code"
 
 
 def _peer_lines(peers: Sequence[PeerRow], width: int) -> Iterator[Text]:
@@ -133,7 +136,8 @@ def _peer_lines(peers: Sequence[PeerRow], width: int) -> Iterator[Text]:
         row = "{}{:15} {:7}{:>6}{:>6}{:>7}  ".format(
             indent, peer.peer, "lags" if peer.lagging else "", *figures
         )
-        row += fit(place(peer.library, peer.function) or "-", max(12, width - len(row)))
+        where = "-" if peer.spinning_cpus is None else place(peer.library, peer.function)
+        row += fit(where, max(12, width - len(row)))
         yield Text(row.rstrip(), "bold" if peer.lagging else "")
     if len(peers) > listed:
         yield Text(f"{indent}and more", "dim")

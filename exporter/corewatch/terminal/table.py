@@ -6,7 +6,7 @@ from rich.text import Text
 
 from corewatch.terminal.problems import Problem
 from corewatch.terminal.prose import SEVERITY_STYLES, bar, fit
-from corewatch.terminal.text import UNKNOWN, cores
+from corewatch.terminal.text import UNKNOWN, cores, count, percent
 from corewatch.terminal.usage import Usage
 
 _VERDICT_WIDTH = 22
@@ -15,20 +15,18 @@ _FIGURES_WIDTH = 13  # with the gaps between all columns
 
 
 class Table:
-    def __init__(self, width: int, found: Iterable[Problem], quiet: str = "") -> None:
-        """`quiet` is the verdict on a workload with no finding."""
+    def __init__(self, width: int, found: Iterable[Problem]) -> None:
         self._user = _USER_WIDTH if width >= 70 else 0
         room = max(width - _VERDICT_WIDTH - self._user - _FIGURES_WIDTH, 14)
         self._name = min(room * 5 // 8, 48)
         self._bar = min(room - self._name, 40)
-        self._quiet = quiet
         self._worst = {problem.workload: problem for problem in reversed(list(found))}
 
     def header(self) -> Text:
         name, user = fit("WORKLOAD", self._name), "USER"[: self._user].ljust(self._user)
         return Text(f"{name} {user} USED  OF {'':{self._bar}}  VERDICT", "dim")
 
-    def row(self, usage: Usage) -> Text:
+    def row(self, usage: Usage, judged: bool) -> Text:
         given = f"{usage.given_cpus:.4g}" if usage.given_cpus else UNKNOWN
         user = fit(usage.user, self._user) if self._user else ""
         problem = self._worst.get(usage.workload)
@@ -38,5 +36,12 @@ class Table:
             "  ",
             (problem.name, SEVERITY_STYLES[problem.finding.severity])
             if problem
-            else (self._quiet, "dim"),
+            else (("ok" if judged else "too new") + _gpu_use(usage), "dim"),
         )
+
+
+def _gpu_use(usage: Usage) -> str:
+    if not usage.held_gpus:
+        return ""
+    busy = "" if usage.used_gpus is None else f" {percent(usage.used_gpus / usage.held_gpus)}"
+    return f", {count(usage.held_gpus, 'GPU')}{busy}"

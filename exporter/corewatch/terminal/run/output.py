@@ -17,14 +17,23 @@ class Output:
         os.close(filler)
         self.descriptor, self.rewritable = (_STDERR, False) if path is None else _open(path)
 
-    def write(self, text: str) -> None:
+    def write(self, text: str, final: bool) -> None:
         """A file of its own holds only the latest report."""
-        with open(self.descriptor, "w", errors="replace", closefd=False) as file:
-            if self.rewritable:
-                file.seek(0)
-            file.write(text)
-            if self.rewritable:
-                file.truncate()
+        try:
+            _write(self.descriptor, text, self.rewritable)
+        except OSError as error:
+            if final:
+                excuse = f"corewatch: --output: {error.strerror}, so here is the report\n"
+                _write(_STDERR, excuse + text, replace=False)
+
+
+def _write(descriptor: int, text: str, replace: bool) -> None:
+    with open(descriptor, "w", errors="replace", closefd=False) as file:
+        if replace:
+            file.seek(0)
+        file.write(text)
+        if replace:
+            file.truncate()
 
 
 def _open(path: str) -> tuple[int, bool]:

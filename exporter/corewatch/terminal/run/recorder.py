@@ -21,7 +21,7 @@ _WINDOW_SHARE = 1 / 6
 _SHORTEST_WINDOW, _LONGEST_WINDOW = 3.0, 300.0
 _WARM_UP_SWEEPS = 2
 _LEAST_VERDICTS = 4
-# The rest of a job shares its allocation if it uses this many cores.
+# The rest of a job shares its allocation if it wants this many cores.
 _SHARING_CPUS = 0.25
 _MEMORY = "MemoryOverRequested"
 _ABOUT_THE_REQUEST = ("IdleAllocation", _MEMORY)
@@ -104,7 +104,7 @@ class Recorder:
             held_gpus=max(usage.held_gpus, given.held_gpus),
         )
         if self._sweeps and (rest := every.get(self._focus.job or "")):
-            self._rest_of_job_seconds += (rest.used_cpus or 0.0) * (end - start)
+            self._rest_of_job_seconds += rest.wanted_cpus * (end - start)
 
     def _judge(self, snapshot: Snapshot) -> None:
         elapsed = snapshot.time - self._started

@@ -2,7 +2,7 @@
 
 import shlex
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
@@ -15,6 +15,7 @@ from corewatch.terminal.usage import Usage
 
 _AXIS_WIDTH = 11
 _CORE_ROWS = 4
+_ENOUGH_SECONDS = 10
 _SHOWN_COMMAND = 66
 
 
@@ -49,7 +50,7 @@ def lines(command: Sequence[str], summary: Summary, width: int) -> Iterator[Text
     for label, text in _figures(summary.usage):
         yield from prose.field(label, text, width)
     if not summary.judged:
-        yield from prose.paragraph("Too short for a verdict: 10 s is enough.", width)
+        yield from prose.paragraph(_excuse(summary.seconds), width)
         return
     yield Text()
     yield from _plots(summary, width)
@@ -69,6 +70,12 @@ def lines(command: Sequence[str], summary: Summary, width: int) -> Iterator[Text
             "put all of that work under one corewatch run.",
             width,
         )
+
+
+def _excuse(seconds: float) -> str:
+    if seconds < _ENOUGH_SECONDS:
+        return f"Too short for a verdict: {_ENOUGH_SECONDS} s is enough."
+    return "No verdict: corewatch could not sweep often enough, as on an overloaded node."
 
 
 def _fate(status: int | None) -> str:
@@ -101,13 +108,16 @@ def _plots(summary: Summary, width: int) -> Iterator[Text]:
     usage = summary.usage
     columns = _columns(summary.slices, width - _AXIS_WIDTH - 3)
     cpus = usage.given_cpus or 1.0
-    yield from _plot(count(cpus, "core"), columns, lambda s: s.used_cpus, cpus, _CORE_ROWS)
+    used = [(each.used_cpus, each.spinning_cpus) for each in columns]
+    yield from _plot(count(cpus, "core"), used, cpus, _CORE_ROWS)
     if memory := usage.memory_limit_bytes or usage.memory_peak_bytes:
-        yield from _plot(size(memory), columns, lambda s: s.memory_bytes, memory, 2)
+        yield from _plot(size(memory), [(each.memory_bytes, 0) for each in columns], memory, 2)
     if gpus := usage.held_gpus:
-        yield from _plot(count(gpus, "GPU"), columns, lambda s: s.used_gpus, gpus, 2)
+        yield from _plot(count(gpus, "GPU"), [(each.used_gpus, 0) for each in columns], gpus, 2)
+    spun = any((each.spinning_cpus or 0.0) > cpus / _CORE_ROWS / 2 for each in columns)
+    key = f"{prose.KINDS['spinning'][0]} spinning" if spun else ""
     end = duration(summary.seconds)
-    yield Text(f"{'':{_AXIS_WIDTH + 2}}0 s{end:>{len(columns) - 3}}", "dim")
+    yield Text(f"{'':{_AXIS_WIDTH + 2}}0 s{key:^{len(columns) - 3 - len(end)}}{end}", "dim")
 
 
 def _columns(slices: Sequence[Slice], number: int) -> list[Slice]:
@@ -126,14 +136,18 @@ def _columns(slices: Sequence[Slice], number: int) -> list[Slice]:
 
 
 def _plot(
-    label: str,
-    columns: Sequence[Slice],
-    figure: Callable[[Slice], float | None],
-    top: float,
-    rows: int,
+    label: str, columns: Sequence[tuple[float | None, float | None]], top: float, rows: int
 ) -> Iterator[Text]:
-    heights = [rows * (figure(column) or 0.0) / top for column in columns]
+    """Each column is a figure, and the part of it that was spinning."""
     for row in reversed(range(rows)):
         axis = f"{label:>{_AXIS_WIDTH}} ┐" if row == rows - 1 else f"{'':{_AXIS_WIDTH}} │"
-        cells = "".join(block(height - row) for height in heights)
-        yield Text.assemble((axis, "dim"), (cells.rstrip(), "cyan"))
+        line = Text.assemble((axis, "dim"))
+        for whole, spinning in columns:
+            height, spun = rows * (whole or 0.0) / top - row, rows * (spinning or 0.0) / top
+            if min(height, spun) > 0.5 > height - spun:
+                line.append(*prose.KINDS["spinning"])
+            else:
+                line.append(block(height), "green")
+        line.rstrip()
+        yield line
+    yield Text(f"{0:>{_AXIS_WIDTH}} └{'─' * len(columns)}", "dim")

@@ -93,11 +93,12 @@ class Watcher:
         self._written = now
         summary = self._recorder.summary(now, ending)
         if self._as_json:
-            output.write(report.as_json(command, summary))
-            return
-        with open(output.descriptor, "w", closefd=False) as file:
-            console = prose.console_on(file)
+            text = report.as_json(command, summary)
+        else:
             render = report.heading if repeated else report.lines
-            with console.capture() as captured:
-                prose.show(console, render(command, summary, prose.page_width(console)))
-        output.write(captured.get())
+            with open(output.descriptor, "w", closefd=False) as file:
+                console = prose.console_on(file)
+                with console.capture() as captured:
+                    prose.show(console, render(command, summary, prose.page_width(console)))
+            text = captured.get()
+        output.write(text, final=ending is not None)

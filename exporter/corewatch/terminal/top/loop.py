@@ -10,6 +10,7 @@ from rich.console import Console, ScreenContext
 from corewatch.model.config import AlertSettings
 from corewatch.model.errors import UserError
 from corewatch.model.snapshot import Snapshot
+from corewatch.terminal.prose import console_on
 from corewatch.terminal.top.keyboard import Keyboard, suspend
 from corewatch.terminal.top.screen import frame
 from corewatch.terminal.top.state import State
@@ -23,7 +24,7 @@ def require_terminal() -> None:
 
 
 def top(sweep: Callable[[], Snapshot], settings: AlertSettings) -> None:
-    console, keyboard = Console(file=sys.stdout, highlight=False), Keyboard()
+    console, keyboard = console_on(sys.stdout), Keyboard()
     state = State(settings, sweep())
     while True:
         with keyboard.taken(), console.screen() as screen:

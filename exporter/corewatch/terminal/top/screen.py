@@ -75,8 +75,7 @@ def _node_lines(state: State) -> Iterator[Text]:
 
 
 def _row(state: State, usage: Usage, width: int) -> Text:
-    quiet = "ok" if state.is_judged(usage.workload) else "watching"
-    return Table(width, _own(state, usage), quiet).row(usage)
+    return Table(width, _own(state, usage)).row(usage, state.is_judged(usage.workload))
 
 
 def _own(state: State, usage: Usage) -> list[Problem]:

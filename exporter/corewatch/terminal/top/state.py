@@ -16,7 +16,7 @@ _PAGE = 10
 _SMOOTHED_SWEEPS = 3
 # Rounded, so that rows do not swap places over noise.
 _ORDERS: dict[str, Callable[[Usage], float]] = {
-    "verdict": lambda usage: round(usage.wanted_cpus, 1),
+    "verdict": lambda usage: round(usage.wanted_cpus + usage.held_gpus, 1),
     "used": lambda usage: round(usage.used_cpus or 0.0, 1),
     "spinning": lambda usage: round(usage.spinning_cpus or 0.0, 1),
     "queued": lambda usage: round(usage.queued_cpus or 0.0, 1),
