@@ -1276,10 +1276,19 @@ groups:
         {{- if and (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query) $node_steal_ratio }}The hypervisor takes {{ $node_steal_ratio | first | value | printf "%.2f" | humanizePercentage }} of this node. {{ end }}
         {{- if $peer_process_lagging_ratio }}The slow one here is {{ range $i, $s := $peer_process_lagging_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
         {{- if and (not (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query)) (not (printf "corewatch:workload:size_ratio{%s} < <threshold smaller_node_ratio>" $workload | query)) (not (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}Nothing outside slows this node, so it has more of the work, or slower cores. {{ end }}
-      now: '{{- "Lift any quota and move any neighbour here. The other nodes need nothing. " }}'
+      now: |-
+        {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
+        {{- $node := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance }}
+        {{- if (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query) }}Raise its CPU quota on this node. {{ end }}
+        {{- if and (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}Stop the neighbours, or move them to other cores. {{ end }}
+        {{- if (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query) }}Ask for this virtual machine to be moved to a quieter host. {{ end }}
+        {{- if and (not (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}Only a restart deals the work out anew. {{ end }}
+        {{- "More cores on the other nodes will not help. " }}
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
+        {{- $node := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance }}
         {{- if (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query) }}Launch it with srun or mpirun, or ask for one node. {{ end }}
-        {{- "Use equal nodes, and spread the data evenly over them. " }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'jvm|'}" $workload | query) }}For H2O, give each the same -nthreads and -Xmx. {{ end }}
+        {{- if and (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}Give it cores of its own on every node. {{ end }}
+        {{- if (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) }}Use equal nodes, and spread the work evenly over them. {{ end }}
+        {{- if (printf "corewatch:workload:info{%s,runtime=~'jvm|'}" $workload | query) }}For H2O, give each node the same -nthreads and -Xmx. {{ end }}
       runbook_url: CorewatchNodeStraggler
