@@ -70,6 +70,15 @@ def _server(program, files, *flags):
 
 
 @contextlib.contextmanager
+def configured(config, files=None, *, major=2, flags=()):
+    """A Prometheus with this whole config. `files` lie beside it, such as rules."""
+    files = {"prometheus.yml": yaml.safe_dump(config), **(files or {})}
+    paths = ("--config.file=prometheus.yml", "--storage.tsdb.path=data")
+    with _server(PROGRAMS[major], files, *paths, *flags) as address:
+        yield Prometheus(address)
+
+
+@contextlib.contextmanager
 def prometheus(targets, rules="", *, major=2, interval="1s", alertmanager=None, flags=(), **scrape):
     """Scrape the targets as job `corewatch`, and return once each has been tried (about 5 s).
 
@@ -85,10 +94,7 @@ def prometheus(targets, rules="", *, major=2, interval="1s", alertmanager=None, 
     }
     if alertmanager:
         config["alerting"] = {"alertmanagers": [{"static_configs": [{"targets": [alertmanager]}]}]}
-    files = {"prometheus.yml": yaml.safe_dump(config), "rules.yml": rules}
-    paths = ("--config.file=prometheus.yml", "--storage.tsdb.path=data")
-    with _server(PROGRAMS[major], files, *paths, *flags) as address:
-        server = Prometheus(address)
+    with configured(config, {"rules.yml": rules}, major=major, flags=flags) as server:
         wait_for(lambda: len(server.query("up")) >= len(labelled), 90, "the first scrapes")
         yield server
 
