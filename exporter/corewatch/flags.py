@@ -32,30 +32,31 @@ class _Parser(argparse.ArgumentParser):
 class _SharedFlags(_Parser):
     """Flags that several commands take, before or after the command's name."""
 
-    def __init__(self) -> None:
+    def __init__(self, title: str) -> None:
         super().__init__(add_help=False, argument_default=argparse.SUPPRESS)
+        self.group = self.add_argument_group(title)
 
     def add(
         self, flag: str, dest: str, metavar: str, text: str, choices: Sequence[str] | None = None
     ) -> None:
         if default := _DEFAULTS[dest]:
             text += f" (default: {default})"
-        self.add_argument(flag, dest=dest, metavar=metavar, help=text, choices=choices)
+        self.group.add_argument(flag, dest=dest, metavar=metavar, help=text, choices=choices)
 
 
 def _config_flags() -> _SharedFlags:
-    flags = _SharedFlags()
+    flags = _SharedFlags("settings")
     flags.add("--config.file", "config_file", "FILE", "groups, limits and alert settings")
     return flags
 
 
 def _host_flags() -> _SharedFlags:
-    flags = _SharedFlags()
+    flags = _SharedFlags("what to read")
     flags.add("--path.procfs", "procfs", "DIR", "where procfs is mounted")
     flags.add("--path.sysfs", "sysfs", "DIR", "where sysfs is mounted, with cgroups beneath it")
     flags.add("--path.logs", "logs", "DIR", "holds kubelet's pods/ and containers/")
     for name in COLLECTORS:
-        flags.add_argument(
+        flags.group.add_argument(
             f"--collector.{name}",
             dest=f"collect_{name}",
             action=argparse.BooleanOptionalAction,
@@ -65,7 +66,7 @@ def _host_flags() -> _SharedFlags:
 
 
 def _daemon_flags() -> _SharedFlags:
-    flags = _SharedFlags()
+    flags = _SharedFlags("serving")
     flags.add("--web.listen-address", "listen_address", "HOST:PORT", "where to serve")
     flags.add("--web.telemetry-path", "telemetry_path", "PATH", "the route of the metrics")
     flags.add("--web.config.file", "web_config_file", "FILE", "TLS and passwords")
@@ -107,8 +108,9 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _explain_flags(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [FLAG ...]"
     add = parser.add_argument
-    add("--duration", type=_seconds, default=5.0, metavar="SECONDS", help="(default: 5)")
+    add("--duration", type=_seconds, default=5.0, metavar="SECONDS", help="to watch (default: 5)")
     only = parser.add_mutually_exclusive_group().add_argument
     only("--pid", type=int, help="only the workload that this process is in")
     only("--workload", metavar="NAME", help="only this workload, such as slurm/1234")

@@ -49,11 +49,11 @@ def test_nested_pools_are_named_and_the_advice_gives_a_clean_report():
 
 
 def test_the_whole_family_counts_and_nothing_else(tmp_path):
-    """Under a script with a busy sibling, and a config that would hide the command."""
+    """Beside a busy child that its script left, and a config that would hide the command."""
     config, path = tmp_path / "config.yml", tmp_path / "report.json"
     config.write_text("limits: {workloads: 1}\nignore: [{command_line: python}]\n")
     gpus = nvml.StandInNvml(tmp_path, [nvml.Card()])
-    script = 'while :; do :; done & "$@"; kill $!'
+    script = 'while :; do :; done & exec "$@"'
     run = (COREWATCH, "run", f"--config.file={config}", f"--output={path}", "--")
     command = (sys.executable, "-c", ESCAPING)
     with (

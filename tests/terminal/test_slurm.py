@@ -71,6 +71,17 @@ def test_tasks_that_srun_starts_count_and_other_work_in_the_job_withholds_the_li
         assert not re.search("^#SBATCH", text, re.MULTILINE)
 
 
+def test_a_cancelled_job_gets_its_report_if_the_script_used_exec():
+    with slurm(nodes=1) as cluster:
+        job = cluster.submit(
+            f"exec {COREWATCH} run -- sh -c 'echo begun; exec sleep 600'", user=USER
+        )
+        output = cluster.directory / f"slurm-{job}.out"
+        wait_for(lambda: "begun" in output.read_text(), 60)
+        cluster.run("scancel", job, user=USER)
+        wait_for(lambda: "ended by signal 15" in output.read_text(), 60)
+
+
 def test_the_report_is_written_when_the_job_reaches_its_time_limit():
     with slurm(nodes=1) as cluster:
         state, report = finished(cluster, f"{COREWATCH} run -- sleep 600\necho after", "--time=1")

@@ -25,7 +25,7 @@ def listed(lines):
 
 
 def has_footer_at(row):
-    return lambda lines: len(lines) == row and "q quit" in lines[-1]
+    return lambda lines: len(lines) == row and "corewatch" in lines[0] and "q quit" in lines[-1]
 
 
 def test_it_draws_obeys_keys_follows_the_size_and_leaves_the_terminal_as_it_was(tmp_path):
@@ -52,7 +52,7 @@ def test_it_draws_obeys_keys_follows_the_size_and_leaves_the_terminal_as_it_was(
 
         for columns, rows in ((132, 40), (30, 5), (80, 24)):
             screen.tmux("resize-window", "-x", columns, "-y", rows)
-            assert screen.until(has_footer_at(rows))[0].startswith("corewatch")
+            screen.until(has_footer_at(rows))
 
         screen.press("C-z")
         screen.until("Stopped")

@@ -12,11 +12,16 @@ from corewatch.workloads import launches, slurm
 Rosters = Mapping[str, Roster]
 
 ITSELF = Workload("corewatch", launches.MANAGER, command="corewatch")
+_NVML_CHILD = "corewatch.sources.gpu.child"
 
 
 def apart(rosters: Rosters, own_pid: int | None) -> Rosters:
     """Otherwise it would be judged with the script, job or container that started it."""
-    own = _family(_processes(rosters), [own_pid] if own_pid else [])
+    own = {
+        pid
+        for pid, process in _processes(rosters).items()
+        if pid == own_pid or (process.parent == own_pid and _NVML_CHILD in _arguments(process))
+    }
     return _regrouped(rosters, {ITSELF: own})
 
 
@@ -28,19 +33,25 @@ class CommandFocus:
         self.job: str | None = None  # the workload of the rest of the Slurm job
         self.launches_ranks = False
         self._pid = pid
+        self._start_ticks = 0
         self._supervisor = supervisor
         self._watcher = watcher
 
     def __call__(self, rosters: Rosters) -> Rosters:
         processes = _processes(rosters)
+        if command := processes.get(self._pid):
+            self._start_ticks = command.start_ticks
+        # Older children were left by a shell that ran corewatch in its own place.
+        children = [
+            process
+            for process in processes.values()
+            if process.parent == self._supervisor and process.start_ticks >= self._start_ticks
+        ]
         helpers = [
-            pid
-            for pid, process in processes.items()
-            if process.parent == self._supervisor and pid != self._pid
-            if process.details and process.details.arguments == WITNESS_ARGUMENTS
+            p.pid for p in children if p is not command and _arguments(p) == WITNESS_ARGUMENTS
         ]
         own = _family(processes, [self._watcher, *helpers]) | {self._supervisor}
-        members = _family(processes, [self._supervisor]) - own
+        members = _family(processes, [child.pid for child in children]) - own
         commands = {processes[pid].command for pid in members}
         self.launches_ranks |= any(c == "srun" or launches.is_launcher(c) for c in commands)
         home = next(r for r in rosters.values() if self._supervisor in _pids(r))
@@ -72,6 +83,10 @@ def _step_processes(job: Roster, members: Iterable[ProcessReading]) -> set[int]:
 def _step(process: ProcessReading) -> str | None:
     environment = process.details and process.details.environment
     return environment.get("SLURM_STEP_ID") if environment else None
+
+
+def _arguments(process: ProcessReading) -> tuple[str, ...]:
+    return process.details.arguments if process.details else ()
 
 
 def _pids(roster: Roster) -> set[int]:

@@ -131,7 +131,7 @@ class Recorder:
             )
         if not ending:
             return usage
-        # The kernel's totals have the last moments too, but not what nobody waited for.
+        # The kernel's totals have the last moments too, but not the orphans.
         swept = (usage.used_cpus or 0.0) * (self._last.time - self._started)
         return usage._replace(
             used_cpus=max(ending.cpu_seconds, swept) / seconds,

@@ -64,23 +64,20 @@ class _Supervisor:
         self._watcher = watcher
         self._news = news
         self._witness = Witness()
-        self._status: int | None = None
+        self._ending: Ending | None = None
         self._asked_to_stop = False
-        self._cpu_seconds = 0.0
-        self._largest = 0
 
     def wait(self) -> int:
-        while self._status is None:
+        while self._ending is None:
             number = signal.sigwait(signal.valid_signals())
             if number == signal.SIGCHLD:
                 self._reap()
             else:
                 self._pass_on(number)
-        seconds = time.monotonic() - self._started
-        self._tell(Ending(self._status, seconds, self._cpu_seconds, self._largest))
+        self._tell(self._ending)
         self._witness.close()
         self._await_report()
-        return self._status
+        return self._ending.status
 
     def _pass_on(self, number: int) -> None:
         if number in (*_STOPS, signal.SIGCONT):
@@ -105,16 +102,10 @@ class _Supervisor:
                     self._watcher = None
                     if os.WIFSIGNALED(status):
                         _say(f"the watcher died of signal {os.WTERMSIG(status)}; no report follows")
-                elif not self._witness.forget(pid):
-                    self._count(usage)
-                    if pid == self._pid:
-                        self._status = os.waitstatus_to_exitcode(status)
-
-    def _count(self, usage: resource.struct_rusage) -> None:
-        self._cpu_seconds += usage.ru_utime + usage.ru_stime
-        # A child's mark starts at the size of the process that forked it.
-        if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
-            self._largest = max(self._largest, usage.ru_maxrss * 1024)
+                elif pid == self._pid:
+                    self._ending = _ending(status, time.monotonic() - self._started, usage)
+                else:
+                    self._witness.forget(pid)
 
     def _stop_alike(self, number: int) -> None:
         """Not for a bare `kill -STOP`, whose sender will continue the command alone."""
@@ -135,6 +126,15 @@ class _Supervisor:
                 return
             signal.sigtimedwait([signal.SIGCHLD], left)
             self._reap()
+
+
+def _ending(status: int, seconds: float, usage: resource.struct_rusage) -> Ending:
+    # A child's high-water mark starts at the size of the process that forked it.
+    grew = usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    largest = usage.ru_maxrss * 1024 if grew else 0
+    return Ending(
+        os.waitstatus_to_exitcode(status), seconds, usage.ru_utime + usage.ru_stime, largest
+    )
 
 
 def _watch_and_exit(watch: Callable[[Job], None], job: Job) -> None:

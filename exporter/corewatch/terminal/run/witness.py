@@ -37,12 +37,10 @@ class Witness:
         self._seen.discard(number)
         return seen
 
-    def forget(self, pid: int) -> bool:
-        """Take note of a child that was reaped. Whether it was the witness."""
-        if pid != self._pid:
-            return False
-        self._pid = None
-        return True
+    def forget(self, pid: int) -> None:
+        """Take note of a child that was reaped."""
+        if pid == self._pid:
+            self._pid = None
 
     def close(self) -> None:
         if self._pid:

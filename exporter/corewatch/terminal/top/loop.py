@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from rich.console import Console, ScreenContext
+from rich.control import Control
 
 from corewatch.model.config import AlertSettings
 from corewatch.model.errors import UserError
@@ -41,7 +42,9 @@ def _interact(
         # Asked of the terminal itself: COLUMNS in the environment goes stale.
         columns, lines = os.get_terminal_size(1)
         screen.console.size = columns or 80, lines or 24
-        screen.update(frame(state, *screen.console.size))
+        with screen.console as console:  # one write, over the frame before
+            console.control(Control.home())
+            screen.update(frame(state, *console.size))
         for event in keyboard.events(due - time.monotonic()):
             if event in ("quit", "suspend"):
                 return event
