@@ -80,10 +80,15 @@ groups:
       sum without (switch) (rate(corewatch_workload_context_switches_total[5m]))
       / ignoring (workload) group_left () corewatch:node:observed_ratio
       / (corewatch:workload:used_cpus > 0)
-  - record: corewatch:workload:threads_per_process
-    expr: corewatch:workload:busy_threads / (corewatch:workload:busy_processes > 0)
   - record: corewatch:workload:system_ratio
     expr: corewatch:workload:system_cpus / (corewatch:workload:used_cpus > 0)
+  - record: corewatch:workload:threads_per_process
+    expr: corewatch:workload:busy_threads / (corewatch:workload:busy_processes > 0)
+  - record: corewatch:workload:sleeps_per_cpu_second
+    expr: |-
+      sum without (switch) (rate(corewatch_workload_context_switches_total{switch="voluntary"}[5m]))
+      / ignoring (workload) group_left () corewatch:node:observed_ratio
+      / (corewatch:workload:used_cpus > 0)
   - record: corewatch:node:last_queue_ratio
     expr: |-
       sum without (workload) (
@@ -96,6 +101,10 @@ groups:
     expr: corewatch:workload:taken_cpus / (corewatch:workload:usable_cpus > 0)
   - record: corewatch:workload:allocated_cpus
     expr: last_over_time(corewatch_workload_allocated_cpus[5m])
+  - record: corewatch:neighbor:taken_cpus
+    expr: |-
+      sum_over_time(corewatch_workload_neighbor_cpus[5m])
+      / ignoring (neighbor) group_left () count_over_time(corewatch_workload_threads[5m])
   - record: corewatch:peer:shared_core_ratio
     expr: |-
       sum without (level, cause) (count_over_time(corewatch_workload_laggard_info{cause="shared_core"}[5m]))
@@ -177,13 +186,12 @@ groups:
       )
   - record: corewatch:workload:stall_ratio
     expr: corewatch:workload:stalled_cpus / (corewatch:workload:stalled_cpus + corewatch:workload:used_cpus > 0)
-  - record: corewatch:workload:sleeps_per_cpu_second
-    expr: |-
-      sum without (switch) (rate(corewatch_workload_context_switches_total{switch="voluntary"}[5m]))
-      / ignoring (workload) group_left () corewatch:node:observed_ratio
-      / (corewatch:workload:used_cpus > 0)
+  - record: corewatch:workload:room_ratio
+    expr: corewatch:workload:spare_cpus / (corewatch:workload:spare_cpus + corewatch:workload:used_cpus > 0)
   - record: corewatch:workload:ocaml_domains
     expr: avg_over_time(corewatch_workload_ocaml_domains[5m])
+  - record: corewatch:workload:domain_busy_ratio
+    expr: corewatch:workload:demand_cpus / (corewatch:workload:ocaml_domains > 0)
   - record: corewatch:workload:faults_per_cpu_second
     expr: |-
       rate(corewatch_workload_page_faults_total[5m])
@@ -197,22 +205,22 @@ groups:
     expr: clamp_min(corewatch:workload:reserved_cpus - corewatch:workload:demand_cpus, 0)
   - record: corewatch:workload:wanted_ratio
     expr: corewatch:workload:demand_cpus / (corewatch:workload:reserved_cpus > 0)
+  - record: corewatch:workload:memory_peak_bytes
+    expr: last_over_time(corewatch_workload_memory_peak_bytes[5m])
+  - record: corewatch:workload:memory_limit_bytes
+    expr: last_over_time(corewatch_workload_memory_limit_bytes[5m])
   - record: corewatch:workload:suggested_tasks
     expr: |-
       corewatch:workload:reserved_cpus / (last_over_time(corewatch_workload_cpus_per_task[5m]) > 1)
       or corewatch:workload:reserved_cpus * 0 + 1
   - record: corewatch:workload:suggested_cpus_per_task
     expr: clamp_min(ceil(corewatch:workload:demand_cpus / (corewatch:workload:suggested_tasks > 0) * 1.1 - 0.25), 1)
-  - record: corewatch:workload:memory_limit_bytes
-    expr: last_over_time(corewatch_workload_memory_limit_bytes[5m])
-  - record: corewatch:workload:memory_peak_bytes
-    expr: last_over_time(corewatch_workload_memory_peak_bytes[5m])
+  - record: corewatch:workload:suggested_memory_mebibytes
+    expr: clamp_min(ceil(corewatch:workload:memory_peak_bytes * 1.25 / (128 * 2^20)), 1) * 128
   - record: corewatch:workload:memory_unused_bytes
     expr: corewatch:workload:memory_limit_bytes - corewatch:workload:memory_peak_bytes
   - record: corewatch:workload:memory_peak_ratio
     expr: corewatch:workload:memory_peak_bytes / (corewatch:workload:memory_limit_bytes > 0)
-  - record: corewatch:workload:suggested_memory_mebibytes
-    expr: clamp_min(ceil(corewatch:workload:memory_peak_bytes * 1.25 / (128 * 2^20)), 1) * 128
   - record: corewatch:workload_gpu:idle_ratio
     expr: |-
       rate(corewatch_workload_gpu_idle_seconds_total[5m])
@@ -348,48 +356,62 @@ groups:
       corewatch:workload:overhead_cpus
       and ignoring (user) corewatch:workload:judged
       and corewatch:workload:used_cpus > 0.2
-      and corewatch:workload:load_ratio > 1.5
+      and corewatch:workload:load_ratio > 1.4
       and (
         # nested pools
         corewatch:workload:pooled_processes > 1.5
+        and corewatch:workload:load_ratio > 1.6
         or
         # threads spin while they wait for queued ones
         corewatch:workload:spin_ratio > 0.2
         or
-        # a storm of switches
+        # a storm of switches in a pool
         corewatch:workload:switches_per_cpu_second > 20000
+        and corewatch:workload:system_ratio > 0.1
+        and corewatch:workload:threads_per_process > 1.5
+        or
+        # a storm of yields
+        corewatch:workload:switches_per_cpu_second > 20000
+        and corewatch:workload:system_ratio > 0.1
+        and corewatch:workload:sleeps_per_cpu_second < 5000
       )
   - record: corewatch:check:cpu_queueing
     expr: |-
       corewatch:workload:queued_cpus
       and ignoring (user) corewatch:workload:judged
       and corewatch:workload:used_cpus > 0.2
-      and corewatch:workload:load_ratio > 1.5
+      and corewatch:workload:load_ratio > 1.6
   - record: corewatch:check:noisy_neighbor
     expr: |-
       corewatch:workload:queued_cpus
       and ignoring (user) corewatch:workload:judged
       and corewatch:workload:used_cpus > 0.2
       and corewatch:workload:queued_cpus > 0.25
-      unless corewatch:workload:load_ratio > 1.5
+      unless corewatch:workload:load_ratio > 1.4
       unless ignoring (workload) corewatch:node:last_queue_ratio > 2.5
       and (
         # the cores were allocated to it
         corewatch:workload:queue_ratio > 0.2
-        and corewatch:workload:taken_ratio > 0.15
+        and corewatch:workload:taken_ratio > 0.2
         and corewatch:workload:allocated_cpus
         or
         # its peers spin meanwhile
         corewatch:workload:queue_ratio > 0.2
-        and corewatch:workload:taken_ratio > 0.15
+        and corewatch:workload:taken_ratio > 0.2
         and corewatch:workload:busy_threads > 1.5
         and corewatch:workload:spin_ratio > 0.2
         or
         # its ranks wait for each other
         corewatch:workload:queue_ratio > 0.2
-        and corewatch:workload:taken_ratio > 0.15
+        and corewatch:workload:taken_ratio > 0.2
         and corewatch:workload:busy_threads > 1.5
         and ignoring (command, manager, runtime, user) corewatch:workload:info{runtime=~"openmpi|mpich"}
+        or
+        # a neighbour holds up one peer or another, and the rest spin
+        corewatch:workload:queued_cpus
+        and ignoring (neighbor) corewatch:neighbor:taken_cpus > 0.35
+        and corewatch:workload:busy_threads > 1.5
+        and corewatch:workload:spin_ratio > 0.3
         or
         # one of many peers is crowded out, and the rest wait for it
         corewatch:workload:queued_cpus
@@ -428,7 +450,7 @@ groups:
       and (
         # its threads all spin
         corewatch:workload:spin_ratio > 0.3
-        unless corewatch:workload:queue_ratio > 0.1
+        unless corewatch:workload:queue_ratio > 0.2
         unless ignoring (workload) corewatch:node:steal_ratio > 0.1
         unless corewatch:workload:steady_laggard
         and corewatch:workload:busy_threads > 1.5
@@ -436,13 +458,14 @@ groups:
         or
         # its ranks all spin, be it one on each node
         corewatch:workload:spin_ratio > 0.3
-        unless corewatch:workload:queue_ratio > 0.1
+        unless corewatch:workload:queue_ratio > 0.2
         unless ignoring (workload) corewatch:node:steal_ratio > 0.1
         unless corewatch:workload:steady_laggard
         and ignoring (command, manager, runtime, user) corewatch:workload:info{runtime=~"openmpi|mpich"}
         or
         # they sleep for each other while cores idle
         corewatch:workload:stall_ratio > 0.15
+        and corewatch:workload:room_ratio > 0.15
         and corewatch:workload:spare_cpus > 0.25
         unless corewatch:workload:steady_laggard
         or
@@ -463,6 +486,7 @@ groups:
         # OCaml domains sleep for collections
         corewatch:workload:ocaml_domains > 1.5
         and corewatch:workload:sleeps_per_cpu_second > 1000
+        and corewatch:workload:domain_busy_ratio > 0.6
       )
   - record: corewatch:check:high_system_time
     expr: |-
@@ -476,6 +500,7 @@ groups:
       corewatch:node:stolen_cpus
       and corewatch:node:steal_ratio > 0.1
       and corewatch:node:busy_ratio > 0.25
+      and corewatch:node:stolen_cpus > 0.25
   - record: corewatch:check:idle_allocation
     expr: |-
       corewatch:workload:idle_cpus
@@ -574,7 +599,7 @@ groups:
         {{- $throttled_ratio := printf "corewatch:workload:throttled_ratio{%s}" $workload | query }}
         {{- $used_cpus := printf "corewatch:workload:used_cpus{%s}" $workload | query }}
         {{- $queued_cpus := printf "corewatch:workload:queued_cpus{%s}" $workload | query }}
-        {{- if and $quota_cpus $busy_threads }}Its quota is {{ $quota_cpus | first | value | printf "%.2f" }} cores, and its busy threads number {{ $busy_threads | first | value | printf "%.0f" }}. {{ end }}
+        {{- if and $quota_cpus $busy_threads }}Its quota is {{ $quota_cpus | first | value | printf "%.2f" }} cores, for {{ $busy_threads | first | value | printf "%.0f" }} busy thread(s). {{ end }}
         {{- if $throttled_ratio }}It was throttled in {{ $throttled_ratio | first | value | printf "%.2f" | humanizePercentage }} of quota periods. {{ end }}
         {{- if and $used_cpus $queued_cpus }}It runs on {{ $used_cpus | first | value | printf "%.1f" }} cores and waits for {{ $queued_cpus | first | value | printf "%.1f" }} more. {{ end }}
       now: '{{- "Raise the CPU limit or quota, which needs no restart. " }}'
@@ -608,14 +633,14 @@ groups:
         {{- $node_cpus := printf "corewatch:node:cpus{%s}" $node | query }}
         {{- $stranded_cpus := printf "corewatch:workload:stranded_cpus{%s}" $workload | query }}
         {{- $neighbor_cpus := printf "sort_desc(topk(5, corewatch_workload_neighbor_cpus{%s}))" $workload | query }}
-        {{- if and $busy_threads $usable_cpus $node_cpus }}Its busy threads ({{ $busy_threads | first | value | printf "%.0f" }}) can reach {{ $usable_cpus | first | value | printf "%.0f" }} of {{ $node_cpus | first | value | printf "%.0f" }} cores. {{ end }}
+        {{- if and $busy_threads $usable_cpus $node_cpus }}Its {{ $busy_threads | first | value | printf "%.0f" }} busy thread(s) can reach {{ $usable_cpus | first | value | printf "%.0f" }} of {{ $node_cpus | first | value | printf "%.0f" }} cores. {{ end }}
         {{- if $stranded_cpus }}They lose {{ $stranded_cpus | first | value | printf "%.1f" }} cores to queueing while cores they could have idle. {{ end }}
         {{- if $neighbor_cpus }}Also on those cores: {{ range $i, $s := $neighbor_cpus }}{{ if $i }}, {{ end }}{{ $s.Labels.neighbor }}{{ end }}. {{ end }}
       now: '{{- "Widen the mask of each busy process, with no restart: taskset -a -p -c CPUS PID. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'openmp|torch|mkl|'}" $workload | query) }}If an OpenMP pool is bound, set OMP_PROC_BIND=false. {{ end }}
-        {{- "Under mpirun, give threaded ranks room with --bind-to none or --map-by slot:PE=N. Under srun, repeat --cpus-per-task. " }}
+        {{- "Under mpirun, which binds every launch from core 0 on, use --bind-to none, or --map-by slot:PE=N for threaded ranks. Under srun, repeat --cpus-per-task. " }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchAffinityConflict
   - alert: CorewatchThreadOversubscription
     expr: |-
@@ -650,8 +675,8 @@ groups:
         {{- if (not (printf "corewatch:workload:spinning_cpus{%s}" $workload | query)) }}Spinning, often the larger loss, is not sampled. {{ end }}
       now: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
-        {{- if (printf "corewatch:workload:pooled_processes{%s} > 1.5" $workload | query) }}Pause some workers (kill -STOP PID) and resume them (kill -CONT PID) as others end. {{ end }}
-        {{- if (not (printf "corewatch:workload:pooled_processes{%s} > 1.5" $workload | query)) }}A pool's size is set when it starts. {{ end }}
+        {{- if (printf "corewatch:workload:pooled_processes{%s} > 1.5" $workload | query) }}If the workers are independent, pause some (kill -STOP PID) and resume them (kill -CONT PID) as others end. {{ end }}
+        {{- if (not (printf "corewatch:workload:pooled_processes{%s} > 1.5" $workload | query)) }}Only a restart changes a pool's size. {{ end }}
         {{- "taskset and renice do not help. " }}
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
@@ -711,7 +736,7 @@ groups:
         {{- if $taken_cpus }}Others use {{ $taken_cpus | first | value | printf "%.1f" }} of those cores. {{ end }}
         {{- if $neighbor_cpus }}The largest: {{ range $i, $s := $neighbor_cpus }}{{ if $i }}, {{ end }}{{ $s.Labels.neighbor }}{{ end }}. {{ end }}
         {{- if $peer_shared_core_ratio }}Its peers wait for {{ range $i, $s := $peer_shared_core_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
-        {{- if and (printf "corewatch:workload:spinning_cpus{%s} > 0.25" $workload | query) $spinning_cpus }}{{ $spinning_cpus | first | value | printf "%.1f" }} more cores spin meanwhile. {{ end }}
+        {{- if and (printf "corewatch:workload:spinning_cpus{%s} > 0.25" $workload | query) $spinning_cpus }}Meanwhile it spins on {{ $spinning_cpus | first | value | printf "%.1f" }} cores. {{ end }}
       now: '{{- "Move the neighbour to other cores (taskset -a -p -c CPUS PID), or pause it. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
@@ -765,10 +790,10 @@ groups:
         {{- $thread_waiting_peers := printf "corewatch:workload:thread_waiting_peers{%s}" $workload | query }}
         {{- $spinning_cpus := printf "corewatch:workload:spinning_cpus{%s}" $workload | query }}
         {{- if and $thread_working_peers $thread_peers }}{{ $thread_working_peers | first | value | printf "%.0f" }} of {{ $thread_peers | first | value | printf "%.0f" }} workers are working. {{ end }}
-        {{- if $peer_thread_lagging_ratio }}The rest wait for {{ range $i, $s := $peer_thread_lagging_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
+        {{- if $peer_thread_lagging_ratio }}The others wait for {{ range $i, $s := $peer_thread_lagging_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
         {{- if $thread_waiting_peers }}That costs {{ $thread_waiting_peers | first | value | printf "%.1f" }} cores. {{ end }}
-        {{- if and (printf "corewatch:workload:spinning_cpus{%s} > 0.25" $workload | query) $spinning_cpus }}{{ $spinning_cpus | first | value | printf "%.1f" }} of them spin. {{ end }}
-      now: '{{- "The work is already dealt out. perf top -t THREAD shows what a thread is doing. " }}'
+        {{- if and (printf "corewatch:workload:spinning_cpus{%s} > 0.25" $workload | query) $spinning_cpus }}Spinning accounts for {{ $spinning_cpus | first | value | printf "%.1f" }} of those. {{ end }}
+      now: '{{- "Nothing outside speeds it up. perf top -t THREAD shows what that thread does. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- "If the costly items share a chunk, hand them out one by one. " }}
@@ -814,7 +839,7 @@ groups:
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch_workload_laggard_info{%s,level=~'process',cause=~'shared_core'}" $workload | query) }}Run no more ranks than cores. {{ end }}
         {{- if (printf "corewatch_workload_laggard_info{%s,level=~'process',cause=~'blocked'}" $workload | query) }}Take its I/O out of the main loop. {{ end }}
-        {{- "Divide the work by cost, not by count, or hand it out in smaller pieces. " }}
+        {{- if and (not (printf "corewatch_workload_laggard_info{%s,level=~'process',cause=~'shared_core'}" $workload | query)) (not (printf "corewatch_workload_laggard_info{%s,level=~'process',cause=~'blocked'}" $workload | query)) }}Divide the work by cost, not by count, or hand it out in smaller pieces. {{ end }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchRankStraggler
   - alert: CorewatchSyncStall
     expr: |-
@@ -858,7 +883,7 @@ groups:
         {{- if (printf "corewatch:workload:ocaml_domains{%s} > 1.5" $workload | query) }}If the domains allocate, enlarge the minor heap: OCAMLRUNPARAM=s=8M. If one runs long without allocating, give it a poll point, such as a loop or a tail call. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'python|'}" $workload | query) (not (printf "corewatch:workload:ocaml_domains{%s} > 1.5" $workload | query)) }}Python threads share the GIL: use processes. {{ end }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'openmpi|mpich'}" $workload | query) }}Give each rank more work between messages, or use fewer ranks. {{ end }}
-        {{- if and (not (printf "corewatch:workload:ocaml_domains{%s} > 1.5" $workload | query)) (not (printf "corewatch:workload:info{%s,runtime=~'openmpi|mpich'}" $workload | query)) }}Do less under the lock and more between barriers, or use fewer threads. {{ end }}
+        {{- if and (not (printf "corewatch:workload:ocaml_domains{%s} > 1.5" $workload | query)) (not (printf "corewatch:workload:info{%s,runtime=~'openmpi|mpich'}" $workload | query)) (not (printf "corewatch:workload:info{%s,runtime=~'python'}" $workload | query)) }}Do less under the lock and more between barriers, or use fewer threads. {{ end }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchSyncStall
   - alert: CorewatchHighSystemTime
     expr: |-
@@ -929,14 +954,19 @@ groups:
         {{- $used_cpus := printf "corewatch:workload:used_cpus{%s}" $workload | query }}
         {{- $reserved_cpus := printf "corewatch:workload:reserved_cpus{%s}" $workload | query }}
         {{- $idle_cpus := printf "corewatch:workload:idle_cpus{%s}" $workload | query }}
+        {{- $memory_peak_bytes_gib := printf "corewatch:workload:memory_peak_bytes{%s} / 2^30" $workload | query }}
+        {{- $memory_limit_bytes_gib := printf "corewatch:workload:memory_limit_bytes{%s} / 2^30" $workload | query }}
         {{- if and $used_cpus $reserved_cpus }}It uses {{ $used_cpus | first | value | printf "%.1f" }} of its {{ $reserved_cpus | first | value | printf "%.0f" }} cores on this node. {{ end }}
-        {{- if $idle_cpus }}{{ $idle_cpus | first | value | printf "%.1f" }} cores idle, and no other job can have them. {{ end }}
+        {{- if $idle_cpus }}That leaves {{ $idle_cpus | first | value | printf "%.1f" }} idle, which no other job can have. {{ end }}
+        {{- if and $memory_peak_bytes_gib $memory_limit_bytes_gib }}Its memory peak so far is {{ $memory_peak_bytes_gib | first | value | printf "%.2f" }} of {{ $memory_limit_bytes_gib | first | value | printf "%.2f" }} GiB. {{ end }}
       now: '{{- "If it should be parallel, check its thread count and that srun or mpirun ran. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $suggested_tasks := printf "corewatch:workload:suggested_tasks{%s}" $workload | query }}
         {{- $suggested_cpus_per_task := printf "corewatch:workload:suggested_cpus_per_task{%s}" $workload | query }}
+        {{- $suggested_memory_mebibytes := printf "corewatch:workload:suggested_memory_mebibytes{%s}" $workload | query }}
         {{- if and $suggested_tasks $suggested_cpus_per_task }}Unless it should use more, ask for this instead:{{ "\n" }}#SBATCH --ntasks-per-node={{ $suggested_tasks | first | value | printf "%.0f" }}{{ "\n" }}#SBATCH --cpus-per-task={{ $suggested_cpus_per_task | first | value | printf "%.0f" }}{{ "\n" }}{{ end }}
+        {{- if $suggested_memory_mebibytes }}#SBATCH --mem={{ $suggested_memory_mebibytes | first | value | printf "%.0f" }}M{{ "\n" }}{{ end }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchIdleAllocation
   - alert: CorewatchMemoryOverRequested
     expr: |-
@@ -951,7 +981,9 @@ groups:
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $memory_peak_bytes_gib := printf "corewatch:workload:memory_peak_bytes{%s} / 2^30" $workload | query }}
         {{- $memory_limit_bytes_gib := printf "corewatch:workload:memory_limit_bytes{%s} / 2^30" $workload | query }}
+        {{- $memory_unused_bytes_gib := printf "corewatch:workload:memory_unused_bytes{%s} / 2^30" $workload | query }}
         {{- if and $memory_peak_bytes_gib $memory_limit_bytes_gib }}Its peak so far is {{ $memory_peak_bytes_gib | first | value | printf "%.2f" }} of {{ $memory_limit_bytes_gib | first | value | printf "%.2f" }} GiB. {{ end }}
+        {{- if $memory_unused_bytes_gib }}That leaves {{ $memory_unused_bytes_gib | first | value | printf "%.2f" }} GiB unused, which no other job can have. {{ end }}
       now: '{{- "Nothing: its peak may be still to come. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
@@ -1245,15 +1277,24 @@ groups:
         {{- if (printf "corewatch:workload:work_share_ratio{%s} > 0.95" $workload | query) }}This is the only node that works. {{ end }}
         {{- if and (printf "corewatch:workload:size_ratio{%s} < 0.9" $workload | query) $usable_cpus $largest_usable_cpus }}The nodes are unequal: {{ $usable_cpus | first | value | printf "%.1f" }} and {{ $largest_usable_cpus | first | value | printf "%.1f" }} cores. {{ end }}
         {{- if (printf "corewatch:workload:throttled_ratio{%s} > 0.25" $workload | query) }}A CPU quota holds it back here. {{ end }}
-        {{- if and (printf "corewatch:workload:taken_ratio{%s} > 0.15" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query)) $taken_ratio }}Neighbours take {{ $taken_ratio | first | value | printf "%.2f" | humanizePercentage }} of its cores here. {{ end }}
-        {{- if and (printf "corewatch:workload:taken_ratio{%s} > 0.15" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query)) $neighbor_cpus }}The largest: {{ range $i, $s := $neighbor_cpus }}{{ if $i }}, {{ end }}{{ $s.Labels.neighbor }}{{ end }}. {{ end }}
+        {{- if and (printf "corewatch:workload:taken_ratio{%s} > 0.2" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query)) $taken_ratio }}Neighbours take {{ $taken_ratio | first | value | printf "%.2f" | humanizePercentage }} of its cores here. {{ end }}
+        {{- if and (printf "corewatch:workload:taken_ratio{%s} > 0.2" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query)) $neighbor_cpus }}The largest: {{ range $i, $s := $neighbor_cpus }}{{ if $i }}, {{ end }}{{ $s.Labels.neighbor }}{{ end }}. {{ end }}
         {{- if and (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query) $node_steal_ratio }}The hypervisor takes {{ $node_steal_ratio | first | value | printf "%.2f" | humanizePercentage }} of this node. {{ end }}
         {{- if $peer_process_lagging_ratio }}The slow one here is {{ range $i, $s := $peer_process_lagging_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
-        {{- if and (not (printf "corewatch:workload:work_share_ratio{%s} > 0.95" $workload | query)) (not (printf "corewatch:workload:size_ratio{%s} < 0.9" $workload | query)) (not (printf "corewatch:workload:throttled_ratio{%s} > 0.25" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > 0.15" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query)) }}Nothing outside slows this node, so it has more of the work, or slower cores. {{ end }}
-      now: '{{- "Lift any quota and move any neighbour here. The other nodes need nothing. " }}'
+        {{- if and (not (printf "corewatch:workload:work_share_ratio{%s} > 0.95" $workload | query)) (not (printf "corewatch:workload:size_ratio{%s} < 0.9" $workload | query)) (not (printf "corewatch:workload:throttled_ratio{%s} > 0.25" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > 0.2" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query)) }}Nothing outside slows this node, so it has more of the work, or slower cores. {{ end }}
+      now: |-
+        {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
+        {{- $node := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance }}
+        {{- if (printf "corewatch:workload:throttled_ratio{%s} > 0.25" $workload | query) }}Raise its CPU quota on this node. {{ end }}
+        {{- if and (printf "corewatch:workload:taken_ratio{%s} > 0.2" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query)) }}Stop the neighbours, or move them to other cores. {{ end }}
+        {{- if (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query) }}Ask for this virtual machine to be moved to a quieter host. {{ end }}
+        {{- if and (not (printf "corewatch:workload:throttled_ratio{%s} > 0.25" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > 0.2" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query)) }}Only a restart deals the work out anew. {{ end }}
+        {{- "More cores on the other nodes will not help. " }}
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
+        {{- $node := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance }}
         {{- if (printf "corewatch:workload:work_share_ratio{%s} > 0.95" $workload | query) }}Launch it with srun or mpirun, or ask for one node. {{ end }}
-        {{- "Use equal nodes, and spread the data evenly over them. " }}
-        {{- if (printf "corewatch:workload:info{%s,runtime=~'jvm|'}" $workload | query) }}For H2O, give each the same -nthreads and -Xmx. {{ end }}
+        {{- if and (printf "corewatch:workload:taken_ratio{%s} > 0.2" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > 0.1" $node | query)) }}Give it cores of its own on every node. {{ end }}
+        {{- if (not (printf "corewatch:workload:taken_ratio{%s} > 0.2" $workload | query)) }}Use equal nodes, and spread the work evenly over them. {{ end }}
+        {{- if (printf "corewatch:workload:info{%s,runtime=~'jvm|'}" $workload | query) }}For H2O, give each node the same -nthreads and -Xmx. {{ end }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchNodeStraggler

@@ -67,7 +67,19 @@ SICK = {
         openmp(run=1.55, queue=2.56, busy=8, system=0.25, spin=0.11, voluntary=59_835),
         "ThreadOversubscription",
     ),
+    "three spinning threads on two cores": (
+        openmp(queue=1, busy=3, spin=0.6),
+        "ThreadOversubscription",
+    ),
     "coarse regions": (openmp(run=1.89, queue=5.44, busy=8, spin=0), "CpuQueueing"),
+    "ranks yield, unsampled": (
+        Node(replace(MPI, queue=2, busy=4, processes=4, spin=None, system=0.2, involuntary=90_000)),
+        "ThreadOversubscription",
+    ),
+    "shell pipeline": (
+        Node(Job(run=1.9, queue=1.8, busy=5, processes=5, system=0.2, voluntary=60_000)),
+        "CpuQueueing",
+    ),
     "throttled": (Node(THROTTLED), "CpuThrottled"),
     "pinned": (Node(PINNED), "AffinityConflict"),
     "pinned together": (
@@ -80,6 +92,14 @@ SICK = {
             replace(MPI_BESIDE_HOG, run=63.5, queue=0.5, busy=64, peers=(64, 1, 31)),
             replace(HOG, run=0.5, queue=0.5),
             cpus=64,
+        ),
+        "NoisyNeighbor",
+    ),
+    "hog that wanders among 16 threads": (
+        Node(
+            replace(OPENMP, run=15.1, queue=0.9, busy=16, spin=0.45, neighbors={HOG.name: 0.9}),
+            replace(HOG, run=0.9, queue=0.1),
+            cpus=16,
         ),
         "NoisyNeighbor",
     ),
@@ -109,6 +129,10 @@ SICK = {
     ),
     "slow rank": (Node(MPI_SLOW_RANK), "RankStraggler"),
     "ranks take turns": (Node(replace(MPI, spin=0.37)), "SyncStall"),
+    "ranks take turns beside Prometheus": (
+        Node(replace(MPI, run=1.74, queue=0.26, spin=0.39)),
+        "SyncStall",
+    ),
     "spinlock": (openmp(spin=0.49, runtime="julia"), "SyncStall"),
     "GIL": (Node(replace(GIL, stalled=2.9)), "SyncStall"),
     "GIL, unprivileged": (Node(replace(GIL, spin=None, runtime="")), "SyncStall"),
@@ -134,6 +158,13 @@ HEALTHY = {
     "two passive OpenMP jobs": Node(
         *copies(OPENMP, 2, run=0.98, queue=0.52, spin=0.01, voluntary=9700, involuntary=8700)
     ),
+    "sleepers on a full node": Node(
+        *copies(OPENMP, 2, run=31, queue=17, busy=64, spin=0, stalled=16), cpus=64
+    ),
+    "two passive pools in one job": openmp(
+        queue=1.03, busy=4, processes=2, pooled=2, system=0.08, voluntary=41_000
+    ),
+    "OCaml server": Node(replace(OCAML, run=0.5, voluntary=4000, spin=None)),
     "JVM with one busy thread": Node(Job(run=1, voluntary=200, runtime="jvm", stalled=0)),
     "light server": Node(Job("service/api", run=0.37, busy=3, system=0.09, voluntary=1783)),
     "server on one core": Node(replace(GIL, name="service/api", spin=None, runtime="")),

@@ -83,6 +83,20 @@ def test_threads_that_take_turns_stall():
     assert scene.account.stalled_seconds == pytest.approx(3 * 9)  # counted from the second reading
 
 
+@pytest.mark.parametrize(
+    ("worker", "stalls"),
+    [
+        (Doing(0.25, wakes=2000), True),
+        (Doing(0.5, wakes=2000), False),
+        (Doing(0.25, wakes=50), False),
+    ],
+    ids=["one monitor", "several at once", "paced by sleep"],
+)
+def test_a_jvm_pool_stalls_only_when_it_hands_one_lock_around(worker, stalls):
+    scene = Scene("java").play(10, {100: [REST, REST._replace(name="VM Thread"), *[worker] * 4]})
+    assert bool(scene.account.stalled_seconds) == stalls
+
+
 @pytest.mark.parametrize(("backup_wakes", "stalled"), [(0, 0.9), (20, 0.9), (500, 0)])
 def test_an_ocaml_domain_stalls_unless_its_backup_serves_collections(backup_wakes, stalled):
     threads = [Doing(0.1, wakes=8), BACKUP._replace(wakes=backup_wakes), WORK, BACKUP]

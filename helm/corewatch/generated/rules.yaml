@@ -84,6 +84,11 @@ groups:
     expr: corewatch:workload:system_cpus / (corewatch:workload:used_cpus > 0)
   - record: corewatch:workload:threads_per_process
     expr: corewatch:workload:busy_threads / (corewatch:workload:busy_processes > 0)
+  - record: corewatch:workload:sleeps_per_cpu_second
+    expr: |-
+      sum without (switch) (rate(corewatch_workload_context_switches_total{switch="voluntary"}[<window>]))
+      / ignoring (workload) group_left () corewatch:node:observed_ratio
+      / (corewatch:workload:used_cpus > 0)
   - record: corewatch:node:last_queue_ratio
     expr: |-
       sum without (workload) (
@@ -183,15 +188,10 @@ groups:
     expr: corewatch:workload:stalled_cpus / (corewatch:workload:stalled_cpus + corewatch:workload:used_cpus > 0)
   - record: corewatch:workload:room_ratio
     expr: corewatch:workload:spare_cpus / (corewatch:workload:spare_cpus + corewatch:workload:used_cpus > 0)
-  - record: corewatch:workload:sleeps_per_cpu_second
-    expr: |-
-      sum without (switch) (rate(corewatch_workload_context_switches_total{switch="voluntary"}[<window>]))
-      / ignoring (workload) group_left () corewatch:node:observed_ratio
-      / (corewatch:workload:used_cpus > 0)
   - record: corewatch:workload:ocaml_domains
     expr: avg_over_time(corewatch_workload_ocaml_domains[<window>])
   - record: corewatch:workload:domain_busy_ratio
-    expr: corewatch:workload:used_cpus / (corewatch:workload:ocaml_domains > 0)
+    expr: corewatch:workload:demand_cpus / (corewatch:workload:ocaml_domains > 0)
   - record: corewatch:workload:faults_per_cpu_second
     expr: |-
       rate(corewatch_workload_page_faults_total[<window>])
@@ -360,21 +360,27 @@ groups:
       and (
         # nested pools
         corewatch:workload:pooled_processes > <threshold pooled_processes>
-        and corewatch:workload:load_ratio > <threshold nested_overload>
+        and corewatch:workload:load_ratio > <threshold heavy_overload>
         or
         # threads spin while they wait for queued ones
         corewatch:workload:spin_ratio > <threshold spin_ratio>
         or
-        # a storm of switches
+        # a storm of switches in a pool
         corewatch:workload:switches_per_cpu_second > <threshold storm_switches>
         and corewatch:workload:system_ratio > <threshold notable_system_ratio>
+        and corewatch:workload:threads_per_process > <threshold parallel_threads>
+        or
+        # a storm of yields
+        corewatch:workload:switches_per_cpu_second > <threshold storm_switches>
+        and corewatch:workload:system_ratio > <threshold notable_system_ratio>
+        and corewatch:workload:sleeps_per_cpu_second < <threshold system_switches>
       )
   - record: corewatch:check:cpu_queueing
     expr: |-
       corewatch:workload:queued_cpus
       and ignoring (user) corewatch:workload:judged
       and corewatch:workload:used_cpus > <threshold working_cpus>
-      and corewatch:workload:load_ratio > <threshold overload>
+      and corewatch:workload:load_ratio > <threshold heavy_overload>
   - record: corewatch:check:noisy_neighbor
     expr: |-
       corewatch:workload:queued_cpus
@@ -627,14 +633,14 @@ groups:
         {{- $node_cpus := printf "corewatch:node:cpus{%s}" $node | query }}
         {{- $stranded_cpus := printf "corewatch:workload:stranded_cpus{%s}" $workload | query }}
         {{- $neighbor_cpus := printf "sort_desc(topk(5, corewatch_workload_neighbor_cpus{%s}))" $workload | query }}
-        {{- if and $busy_threads $usable_cpus $node_cpus }}Its busy threads ({{ $busy_threads | first | value | printf "%.0f" }}) can reach {{ $usable_cpus | first | value | printf "%.0f" }} of {{ $node_cpus | first | value | printf "%.0f" }} cores. {{ end }}
+        {{- if and $busy_threads $usable_cpus $node_cpus }}Its {{ $busy_threads | first | value | printf "%.0f" }} busy thread(s) can reach {{ $usable_cpus | first | value | printf "%.0f" }} of {{ $node_cpus | first | value | printf "%.0f" }} cores. {{ end }}
         {{- if $stranded_cpus }}They lose {{ $stranded_cpus | first | value | printf "%.1f" }} cores to queueing while cores they could have idle. {{ end }}
         {{- if $neighbor_cpus }}Also on those cores: {{ range $i, $s := $neighbor_cpus }}{{ if $i }}, {{ end }}{{ $s.Labels.neighbor }}{{ end }}. {{ end }}
       now: '{{- "Widen the mask of each busy process, with no restart: taskset -a -p -c CPUS PID. " }}'
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'openmp|torch|mkl|'}" $workload | query) }}If an OpenMP pool is bound, set OMP_PROC_BIND=false. {{ end }}
-        {{- "Under mpirun, give threaded ranks room with --bind-to none or --map-by slot:PE=N. Under srun, repeat --cpus-per-task. " }}
+        {{- "Under mpirun, which binds every launch from core 0 on, use --bind-to none, or --map-by slot:PE=N for threaded ranks. Under srun, repeat --cpus-per-task. " }}
       runbook_url: CorewatchAffinityConflict
   - alert: CorewatchThreadOversubscription
     expr: |-
@@ -669,7 +675,7 @@ groups:
         {{- if (not (printf "corewatch:workload:spinning_cpus{%s}" $workload | query)) }}Spinning, often the larger loss, is not sampled. {{ end }}
       now: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
-        {{- if (printf "corewatch:workload:pooled_processes{%s} > <threshold pooled_processes>" $workload | query) }}Pause some workers (kill -STOP PID) and resume them (kill -CONT PID) as others end. {{ end }}
+        {{- if (printf "corewatch:workload:pooled_processes{%s} > <threshold pooled_processes>" $workload | query) }}If the workers are independent, pause some (kill -STOP PID) and resume them (kill -CONT PID) as others end. {{ end }}
         {{- if (not (printf "corewatch:workload:pooled_processes{%s} > <threshold pooled_processes>" $workload | query)) }}Only a restart changes a pool's size. {{ end }}
         {{- "taskset and renice do not help. " }}
       next_time: |-
@@ -877,7 +883,7 @@ groups:
         {{- if (printf "corewatch:workload:ocaml_domains{%s} > <threshold parallel_threads>" $workload | query) }}If the domains allocate, enlarge the minor heap: OCAMLRUNPARAM=s=8M. If one runs long without allocating, give it a poll point, such as a loop or a tail call. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'python|'}" $workload | query) (not (printf "corewatch:workload:ocaml_domains{%s} > <threshold parallel_threads>" $workload | query)) }}Python threads share the GIL: use processes. {{ end }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'openmpi|mpich'}" $workload | query) }}Give each rank more work between messages, or use fewer ranks. {{ end }}
-        {{- if and (not (printf "corewatch:workload:ocaml_domains{%s} > <threshold parallel_threads>" $workload | query)) (not (printf "corewatch:workload:info{%s,runtime=~'openmpi|mpich'}" $workload | query)) }}Do less under the lock and more between barriers, or use fewer threads. {{ end }}
+        {{- if and (not (printf "corewatch:workload:ocaml_domains{%s} > <threshold parallel_threads>" $workload | query)) (not (printf "corewatch:workload:info{%s,runtime=~'openmpi|mpich'}" $workload | query)) (not (printf "corewatch:workload:info{%s,runtime=~'python'}" $workload | query)) }}Do less under the lock and more between barriers, or use fewer threads. {{ end }}
       runbook_url: CorewatchSyncStall
   - alert: CorewatchHighSystemTime
     expr: |-

@@ -35,8 +35,8 @@ overload:
   default: 1.4
   allowed: 0 or more
   minimum: 0.0
-nested_overload:
-  default: 1.7
+heavy_overload:
+  default: 1.6
   allowed: 0 or more
   minimum: 0.0
 pooled_processes:

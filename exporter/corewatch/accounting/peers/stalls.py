@@ -7,11 +7,13 @@ from collections.abc import Collection, Mapping
 from statistics import median
 from typing import NamedTuple
 
-from corewatch.accounting.peers.history import IDLE, Effort
+from corewatch.accounting.peers.history import IDLE, Effort, total
 from corewatch.model.peers import ThreadFacts
 
 # When threads wait for each other, one of them always runs.
 ALWAYS_ONE = 0.85
+ONLY_ONE = 1.3  # with what it costs to hand a lock over
+HANDOVERS = 500.0  # wakes a second
 BOTTLENECK = 0.9
 # One thread's wakes can account for another's if there are this share as many.
 COMPARABLE = 0.25
@@ -31,12 +33,22 @@ def pool_stall(
     busy = {tid for tid in pool if rates[tid].demand >= IDLE}
     if len(busy) < 2 or sum(rates[tid].run for tid in busy) < ALWAYS_ONE:
         return 0.0
-    if any(rates[tid].demand >= BOTTLENECK or facts[tid].wait != "futex" for tid in busy):
+    waits = {facts[tid].wait for tid in busy} - {None}  # some have yet to be seen asleep
+    if waits != {"futex"} or any(rates[tid].demand >= BOTTLENECK for tid in busy):
         return 0.0  # a pipeline behind its slowest stage, or threads that wait for the world
     sleeps = median(rates[tid].wakes for tid in busy)
     if any(rate.wakes >= COMPARABLE * sleeps for tid, rate in rates.items() if tid not in busy):
         return 0.0  # that thread may be handing out the work
     return sum(1 - rates[tid].demand for tid in busy)
+
+
+def jvm_pool_stall(
+    pool: Collection[int], rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]
+) -> float:
+    """Java's sleep is a futex too, so only one runner at a time, often relieved, is a stall."""
+    together = total(rates[tid] for tid in pool)
+    take_turns = together.run < ONLY_ONE and together.wakes > HANDOVERS
+    return pool_stall(pool, rates, facts) if take_turns else 0.0
 
 
 def ocaml_domains(rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]) -> Domains:

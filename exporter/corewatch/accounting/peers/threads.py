@@ -7,7 +7,7 @@ from typing import NamedTuple
 from corewatch.accounting.peers import roles
 from corewatch.accounting.peers.balance import NOTICEABLE, Bond, Member, weigh
 from corewatch.accounting.peers.history import FLAT_OUT, Effort, History, effort_of
-from corewatch.accounting.peers.stalls import ocaml_domains, pool_stall
+from corewatch.accounting.peers.stalls import jvm_pool_stall, ocaml_domains, pool_stall
 from corewatch.model.peers import Balance, ThreadFacts, has_backup_threads
 from corewatch.model.processes import ProcessReading
 from corewatch.model.runtimes import RUNTIMES, Kind
@@ -59,7 +59,7 @@ class ThreadPools:
             domains, stalled = ocaml_domains(view.rates, facts)
             pools = [[tid for tid in pool if not facts[tid].signals_blocked] for pool in pools]
         elif any(roles.serves_jvm(thread.name) for thread in facts.values()):
-            stalled = 0.0  # Java's sleep is a futex too
+            stalled = sum(jvm_pool_stall(pool, view.rates, facts) for pool in pools)
         else:
             stalled = sum(pool_stall(pool, view.rates, facts) for pool in pools)
         balances = [balance for pool in pools if (balance := self._weigh(view, pool))]

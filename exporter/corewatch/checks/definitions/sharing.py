@@ -24,6 +24,12 @@ NOISY_NEIGHBOR = Check(
         "the cores were allocated to it": (*_CROWDED_OUT, present(w.ALLOCATED)),
         "its peers spin meanwhile": (*_CROWDED_OUT, PARALLEL, above(w.SPIN_RATIO, "spin_ratio")),
         "its ranks wait for each other": (*_CROWDED_OUT, PARALLEL, runs_kind(Kind.RANKS)),
+        # On many cores one neighbour is a small share, and may move from peer to peer.
+        "a neighbour holds up one peer or another, and the rest spin": (
+            above(w.STEADY_NEIGHBORS, "neighbor_cpus"),
+            PARALLEL,
+            above(w.SPIN_RATIO, "stall_spin_ratio"),
+        ),
         "one of many peers is crowded out, and the rest wait for it": (
             above(peers.CROWDED_OUT, "lagging_ratio"),
             above(w.TAKEN, "lost_cpus"),
@@ -35,7 +41,7 @@ NOISY_NEIGHBOR = Check(
         say("Others use {1} of those cores.", w.TAKEN),
         say("The largest: {neighbor}.", w.NEIGHBORS),
         say("Its peers wait for {peer}.", peers.CROWDED_OUT),
-        say("{1} more cores spin meanwhile.", w.SPINNING, when=(above(w.SPINNING, "lost_cpus"),)),
+        say("Meanwhile it spins on {1} cores.", w.SPINNING, when=(above(w.SPINNING, "lost_cpus"),)),
     ),
     now=(say("Move the neighbour to other cores (taskset -a -p -c CPUS PID), or pause it."),),
     next_time=(
@@ -116,7 +122,11 @@ CPU_STEAL = Check(
     "warning",
     "loses CPU time to the hypervisor",
     cost=node.STOLEN,
-    requires=(above(node.STEAL_RATIO, "steal_ratio"), above(node.BUSY_RATIO, "steal_busy_ratio")),
+    requires=(
+        above(node.STEAL_RATIO, "steal_ratio"),
+        above(node.BUSY_RATIO, "steal_busy_ratio"),
+        above(node.STOLEN, "lost_cpus"),  # waking an idle virtual CPU counts as steal too
+    ),
     evidence=(
         say("The hypervisor takes {percent} of the time that it wants.", node.STEAL_RATIO),
         say("That is {1} of its {0} cores.", node.STOLEN, node.CPUS),

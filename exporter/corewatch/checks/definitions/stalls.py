@@ -9,7 +9,7 @@ from corewatch.model.runtimes import Kind
 # Waiting for a queued, stolen or lagging peer is spinning too, but has its own alert.
 _ALL_SPIN = (
     above(w.SPIN_RATIO, "stall_spin_ratio"),
-    unless(above(w.QUEUE_RATIO, "calm_queue_ratio")),
+    unless(above(w.QUEUE_RATIO, "queue_ratio")),
     unless(above(node.STEAL_RATIO, "steal_ratio")),
     unless(present(peers.STEADY_LAGGARD)),
 )
@@ -28,6 +28,7 @@ SYNC_STALL = Check(
         "its ranks all spin, be it one on each node": (*_ALL_SPIN, _RANKS),
         "they sleep for each other while cores idle": (
             above(peers.STALL_RATIO, "stall_ratio"),
+            above(peers.ROOM_RATIO, "stall_ratio"),
             above(w.SPARE, "lost_cpus"),
             unless(present(peers.STEADY_LAGGARD)),
         ),
@@ -43,7 +44,12 @@ SYNC_STALL = Check(
             above(w.SPARE, "idle_cpus"),
         ),
         "OCaml domains spin for collections": (_OCAML, above(w.SPIN_RATIO, "pause_spin_ratio")),
-        "OCaml domains sleep for collections": (_OCAML, above(w.SLEEPS, "pause_switches")),
+        # Domains that serve requests sleep as often, but for longer.
+        "OCaml domains sleep for collections": (
+            _OCAML,
+            above(w.SLEEPS, "pause_switches"),
+            above(peers.DOMAIN_BUSY_RATIO, "pause_busy_ratio"),
+        ),
     },
     yields_to=("HostOversubscribed", "NodeStraggler"),
     evidence=(
@@ -81,7 +87,7 @@ SYNC_STALL = Check(
         say("Give each rank more work between messages, or use fewer ranks.", when=(_RANKS,)),
         say(
             "Do less under the lock and more between barriers, or use fewer threads.",
-            when=(unless(_OCAML), unless(_RANKS)),
+            when=(unless(_OCAML), unless(_RANKS), unless(runs("python"))),
         ),
     ),
     guide=Guide(

@@ -22,11 +22,15 @@ THREAD_STRAGGLER = Check(
     yields_to=("HostOversubscribed", "NodeStraggler"),
     evidence=(
         say("{0} of {0} workers are working.", peers.THREADS.working, peers.THREADS.peers),
-        say("The rest wait for {peer}.", peers.THREADS.lagging),
+        say("The others wait for {peer}.", peers.THREADS.lagging),
         say("That costs {1} cores.", peers.THREADS.waiting),
-        say("{1} of them spin.", w.SPINNING, when=(above(w.SPINNING, "lost_cpus"),)),
+        say(
+            "Spinning accounts for {1} of those.",
+            w.SPINNING,
+            when=(above(w.SPINNING, "lost_cpus"),),
+        ),
     ),
-    now=(say("The work is already dealt out. perf top -t THREAD shows what a thread is doing."),),
+    now=(say("Nothing outside speeds it up. perf top -t THREAD shows what that thread does."),),
     next_time=(
         say("If the costly items share a chunk, hand them out one by one."),
         say(
@@ -86,7 +90,10 @@ RANK_STRAGGLER = Check(
     next_time=(
         say("Run no more ranks than cores.", when=(_cause("process", "shared_core"),)),
         say("Take its I/O out of the main loop.", when=(_cause("process", "blocked"),)),
-        say("Divide the work by cost, not by count, or hand it out in smaller pieces."),
+        say(
+            "Divide the work by cost, not by count, or hand it out in smaller pieces.",
+            when=(unless(_cause("process", "shared_core")), unless(_cause("process", "blocked"))),
+        ),
     ),
     guide=Guide(
         meaning="""
@@ -114,6 +121,8 @@ _SMALLER = below(across.SIZE_RATIO, "smaller_node_ratio")
 _THROTTLED = above(w.THROTTLED_RATIO, "throttled_ratio")
 _SHARED = above(w.TAKEN_RATIO, "neighbor_ratio")
 _STOLEN = above(node.STEAL_RATIO, "steal_ratio")
+_CROWDED = (_SHARED, unless(_STOLEN))
+_UNHINDERED = tuple(map(unless, (_THROTTLED, _SHARED, _STOLEN)))
 
 NODE_STRAGGLER = Check(
     "NodeStraggler",
@@ -155,24 +164,27 @@ NODE_STRAGGLER = Check(
             "The nodes are unequal: {1} and {1} cores.", w.USABLE, across.LARGEST, when=(_SMALLER,)
         ),
         say("A CPU quota holds it back here.", when=(_THROTTLED,)),
-        say(
-            "Neighbours take {percent} of its cores here.",
-            w.TAKEN_RATIO,
-            when=(_SHARED, unless(_STOLEN)),
-        ),
-        say("The largest: {neighbor}.", w.NEIGHBORS, when=(_SHARED, unless(_STOLEN))),
+        say("Neighbours take {percent} of its cores here.", w.TAKEN_RATIO, when=_CROWDED),
+        say("The largest: {neighbor}.", w.NEIGHBORS, when=_CROWDED),
         say("The hypervisor takes {percent} of this node.", node.STEAL_RATIO, when=(_STOLEN,)),
         say("The slow one here is {peer}.", peers.RANKS.lagging),
         say(
             "Nothing outside slows this node, so it has more of the work, or slower cores.",
-            when=tuple(map(unless, (_ALONE, _SMALLER, _THROTTLED, _SHARED, _STOLEN))),
+            when=(unless(_ALONE), unless(_SMALLER), *_UNHINDERED),
         ),
     ),
-    now=(say("Lift any quota and move any neighbour here. The other nodes need nothing."),),
+    now=(
+        say("Raise its CPU quota on this node.", when=(_THROTTLED,)),
+        say("Stop the neighbours, or move them to other cores.", when=_CROWDED),
+        say("Ask for this virtual machine to be moved to a quieter host.", when=(_STOLEN,)),
+        say("Only a restart deals the work out anew.", when=_UNHINDERED),
+        say("More cores on the other nodes will not help."),
+    ),
     next_time=(
         say("Launch it with srun or mpirun, or ask for one node.", when=(_ALONE,)),
-        say("Use equal nodes, and spread the data evenly over them."),
-        say("For H2O, give each the same -nthreads and -Xmx.", when=(runs("jvm", ""),)),
+        say("Give it cores of its own on every node.", when=_CROWDED),
+        say("Use equal nodes, and spread the work evenly over them.", when=(unless(_SHARED),)),
+        say("For H2O, give each node the same -nthreads and -Xmx.", when=(runs("jvm", ""),)),
     ),
     guide=Guide(
         meaning="""

@@ -17,7 +17,7 @@ CPU_THROTTLED = Check(
         unless(above(w.SPARE_RATIO, "quota_spare_ratio")),
     ),
     evidence=(
-        say("Its quota is {2} cores, and its busy threads number {0}.", w.QUOTA, w.BUSY),
+        say("Its quota is {2} cores, for {0} busy thread(s).", w.QUOTA, w.BUSY),
         say("It was throttled in {percent} of quota periods.", w.THROTTLED_RATIO),
         say("It runs on {1} cores and waits for {1} more.", w.USED, w.QUEUED),
     ),
@@ -58,7 +58,7 @@ AFFINITY_CONFLICT = Check(
     cost=w.STRANDED,
     requires=(above(w.STRANDED, "lost_cpus"),),
     evidence=(
-        say("Its busy threads ({0}) can reach {0} of {0} cores.", w.BUSY, w.USABLE, node.CPUS),
+        say("Its {0} busy thread(s) can reach {0} of {0} cores.", w.BUSY, w.USABLE, node.CPUS),
         say("They lose {1} cores to queueing while cores they could have idle.", w.STRANDED),
         say("Also on those cores: {neighbor}.", w.NEIGHBORS),
     ),
@@ -69,8 +69,8 @@ AFFINITY_CONFLICT = Check(
             when=(runs("openmp", "torch", "mkl", ""),),
         ),
         say(
-            "Under mpirun, give threaded ranks room with --bind-to none or --map-by slot:PE=N. "
-            "Under srun, repeat --cpus-per-task."
+            "Under mpirun, which binds every launch from core 0 on, use --bind-to none, or "
+            "--map-by slot:PE=N for threaded ranks. Under srun, repeat --cpus-per-task."
         ),
     ),
     guide=Guide(
@@ -101,21 +101,24 @@ AFFINITY_CONFLICT = Check(
     ),
 )
 
-_OVERLOADED = (WORKING, above(w.LOAD, "overload"))
+_HEAVY = above(w.LOAD, "heavy_overload")
 _DEMAND = say("{0} busy threads want {1} cores and can reach {1}.", w.BUSY, w.DEMAND, w.USABLE)
 _NESTED = above(w.POOLED, "pooled_processes")
-_STORM = above(w.SWITCHES, "storm_switches")
+_STORM = (above(w.SWITCHES, "storm_switches"), above(w.SYSTEM_RATIO, "notable_system_ratio"))
 
 THREAD_OVERSUBSCRIPTION = Check(
     "ThreadOversubscription",
     "warning",
     "runs more busy threads than it has cores, and pays for it",
     cost=w.OVERHEAD,
-    requires=_OVERLOADED,
+    requires=(WORKING, above(w.LOAD, "overload")),
     any_of={
-        "nested pools": (_NESTED,),
+        # Pools that sleep while they wait want fewer cores, and share them well.
+        "nested pools": (_NESTED, _HEAVY),
         "threads spin while they wait for queued ones": (above(w.SPIN_RATIO, "spin_ratio"),),
-        "a storm of switches": (_STORM,),
+        # The processes of a pipeline switch as often, but by sleeping, and for their work.
+        "a storm of switches in a pool": (*_STORM, above(w.THREADS_EACH, "parallel_threads")),
+        "a storm of yields": (*_STORM, below(w.SLEEPS, "system_switches")),
     },
     evidence=(
         _DEMAND,
@@ -148,10 +151,11 @@ THREAD_OVERSUBSCRIPTION = Check(
     ),
     now=(
         say(
-            "Pause some workers (kill -STOP PID) and resume them (kill -CONT PID) as others end.",
+            "If the workers are independent, pause some (kill -STOP PID) and resume them "
+            "(kill -CONT PID) as others end.",
             when=(_NESTED,),
         ),
-        say("A pool's size is set when it starts.", when=(unless(_NESTED),)),
+        say("Only a restart changes a pool's size.", when=(unless(_NESTED),)),
         say("taskset and renice do not help."),
     ),
     next_time=SIZE_THE_POOL,
@@ -195,7 +199,7 @@ CPU_QUEUEING = Check(
     "has more busy threads than cores, with no sign of waste",
     cost=w.QUEUED,
     unit=None,
-    requires=_OVERLOADED,
+    requires=(WORKING, _HEAVY),
     yields_to=("CpuThrottled", "AffinityConflict", "ThreadOversubscription"),
     evidence=(_DEMAND,),
     now=(say("Nothing: the cores do useful work."),),
@@ -203,8 +207,8 @@ CPU_QUEUEING = Check(
     guide=Guide(
         meaning="""
             The workload has more to run than it has cores, so its threads take turns. No spinning,
-            storm of switches or nested pool was seen. This explains a high load average; it is
-            not a fault.""",
+            costly storm of switches or crowd of nested pools was seen. This explains a high load
+            average; it is not a fault.""",
         confirm="""
             The run queue (`r`) is longer than the number of cores, and switches (`cs`) are few.
 

@@ -69,7 +69,8 @@ IDLE_ALLOCATION = Check(
     yields_to=("NodeStraggler",),
     evidence=(
         say("It uses {1} of its {0} cores on this node.", w.USED, batch.RESERVED),
-        say("{1} cores idle, and no other job can have them.", batch.UNWANTED),
+        say("That leaves {1} idle, which no other job can have.", batch.UNWANTED),
+        say("Its memory peak so far is {gib} of {gib} GiB.", batch.MEMORY_PEAK, batch.MEMORY_LIMIT),
     ),
     now=(say("If it should be parallel, check its thread count and that srun or mpirun ran."),),
     next_time=(
@@ -79,6 +80,8 @@ IDLE_ALLOCATION = Check(
             batch.TASKS,
             batch.CPUS_PER_TASK,
         ),
+        # Memory that is granted for each core would shrink with the cores.
+        say("#SBATCH --mem={0}M\n", batch.MEMORY_MIB),
     ),
     guide=Guide(
         meaning="""
@@ -98,6 +101,9 @@ IDLE_ALLOCATION = Check(
             `--cpus-per-task`. They cover its demand in the last window, with a tenth to spare. A
             job that asked for single-core tasks is sized as one task; for MPI, ask for that many
             tasks instead.
+
+            The `--mem` line is its peak so far, with a quarter to spare. It replaces any
+            `--mem-per-cpu`, with which fewer cores would also mean less memory.
 
             For a request that covers the whole job, run it under `corewatch run`.""",
         harmless="""
@@ -119,6 +125,7 @@ MEMORY_OVER_REQUESTED = Check(
     ),
     evidence=(
         say("Its peak so far is {gib} of {gib} GiB.", batch.MEMORY_PEAK, batch.MEMORY_LIMIT),
+        say("That leaves {gib} GiB unused, which no other job can have.", batch.MEMORY_UNUSED),
     ),
     now=(say("Nothing: its peak may be still to come."),),
     next_time=(say("If it ends like this, ask for:\n#SBATCH --mem={0}M\n", batch.MEMORY_MIB),),

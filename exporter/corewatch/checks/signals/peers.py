@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from corewatch.checks.signal import WORKLOAD, Signal, derived, gauge, rate, raw
-from corewatch.checks.signals.workloads import BUSY, KNOWN_SPIN, SPARE, USED
+from corewatch.checks.signal import WORKLOAD, Signal, derived, gauge, rate, ratio, raw
+from corewatch.checks.signals.workloads import BUSY, DEMAND, KNOWN_SPIN, SPARE, USED
 from corewatch.checks.window import Values, Window
 
 _PEER = ("workload", "peer")
@@ -93,6 +93,15 @@ STALL_RATIO = derived(
     USED,
 )
 DOMAINS = gauge("workload:ocaml_domains", "Mean OCaml domains at work.", "workload_ocaml_domains")
+DOMAIN_BUSY_RATIO = ratio("workload:domain_busy_ratio", "Demand for each domain.", DEMAND, DOMAINS)
+ROOM_RATIO = derived(
+    "workload:room_ratio",
+    "Spare cores over spare plus used: the most that ending a stall could win.",
+    f"{SPARE} / ({SPARE} + {USED} > 0)",
+    lambda spare, used: spare / (spare + used) if spare + used else None,
+    SPARE,
+    USED,
+)
 
 
 def _sync_loss(

@@ -124,6 +124,25 @@ SYSTEM_RATIO = ratio("workload:system_ratio", "Share of CPU time in the kernel."
 SPARE_RATIO = ratio("workload:spare_ratio", "Share of usable cores left unused.", SPARE, USABLE)
 
 
+def _steady_neighbors(window: Window) -> Values:
+    metric, labels = NEIGHBORS.name, NEIGHBORS.labels
+    scrapes, counts = window.count("workload_threads", WORKLOAD), window.count(metric, labels)
+    means = window.mean(metric, labels)
+    return {
+        key: means[key] * n / scrapes[key[:1]] for key, n in counts.items() if key[:1] in scrapes
+    }
+
+
+STEADY_NEIGHBORS = Signal(
+    "neighbor:taken_cpus",
+    NEIGHBORS.labels,
+    "Mean cores that another workload used among this one's while it queued.",
+    f"sum_over_time({NEIGHBORS}[$window])\n"
+    "/ ignoring (neighbor) group_left () count_over_time(corewatch_workload_threads[$window])",
+    _steady_neighbors,
+)
+
+
 def _throttled(window: Window) -> Values:
     periods = window.rate("workload_quota_periods_total", WORKLOAD)
     throttled = window.rate("workload_throttled_periods_total", WORKLOAD)
