@@ -1,6 +1,8 @@
-"""Captured cgroup trees through the real exporter."""
+"""Captured trees through the real exporter: our own from the emulated machine, and outside ones."""
 
+import json
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,34 @@ from tests.support.procfs import FakeHost
 def scrape(root):
     with exporter(f"--path.procfs={root}/proc", f"--path.sysfs={root}/sys") as server:
         return server.scrape()
+
+
+def scrape_capture(name, root):
+    files = json.loads((Path(__file__).parent / "captures" / f"{name}.json").read_text())
+    for path, content in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(content)
+    return scrape(root)
+
+
+def test_slurm_under_cgroup_v2(tmp_path):
+    """Captured during `sbatch --cpus-per-task=4 --mem=200M`."""
+    metrics = scrape_capture("slurm", tmp_path)
+    assert metrics.labels("workload_info", "workload", manager="slurm") == {"slurm/1"}
+    assert metrics.select("workload_info", workload="slurm/1", user="nobody", command="tail")
+    assert metrics.value("workload_allocated_cpus", workload="slurm/1") == 4
+    assert metrics.value("workload_memory_limit_bytes", workload="slurm/1") == 200 << 20
+
+
+def test_services_with_a_core_offline(tmp_path):
+    """One service under a slice's quota, and one on CPUs 5 and 6, of which 6 is offline."""
+    metrics = scrape_capture("services", tmp_path)
+    capped, pinned = ({"workload": f"service/{name}.service"} for name in ("capped", "pinned"))
+    assert metrics.labels("cpu_seconds_total", "cpu") == set("0123457")
+    assert metrics.value("workload_allocated_cpus", **pinned) == 1
+    assert metrics.value("workload_allocated_cpus", **capped) == 0.2
+    assert metrics.value("workload_memory_limit_bytes", **capped) == 256 << 20
+    assert metrics.value("workload_throttled_seconds_total", **capped) > 0
 
 
 def test_cgroup_exporter_gives_the_same_job_figures(outside, tmp_path):

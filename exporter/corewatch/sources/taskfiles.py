@@ -73,7 +73,7 @@ class Status(NamedTuple):
 
 def parse_status(content: bytes | None) -> Status:
     """What the file lacks, or a malformed file, gives the defaults."""
-    found = dict(_STATUS_LINE.findall(content or b""))
+    found = dict(_STATUS_LINE.findall(b"\n" + (content or b"")))
     voluntary = found.get(b"voluntary_ctxt_switches")
     involuntary = found.get(b"nonvoluntary_ctxt_switches")
     try:
