@@ -19,3 +19,4 @@ conda_program() {
 conda_program helm3 helm 'kubernetes-helm>=3,<4'
 conda_program helm4 helm 'kubernetes-helm>=4,<5'
 conda_program docker-compose docker-compose docker-compose
+system_package npm npm

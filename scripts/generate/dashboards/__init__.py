@@ -18,6 +18,10 @@ def _text(builder):
         panel["id"] = number
         # The SDK still writes a table's footer, which Grafana's schema has dropped.
         panel.get("options", {}).pop("footer", None)
+    for variable in document["templating"]["list"]:
+        # The SDK writes an interval variable's keys on every kind, which the schema refuses.
+        for key in ("auto", "auto_count", "auto_min"):
+            del variable[key]
     for link in document["links"]:
         del link["placement"]  # the SDK's default hides the link in a menu
     return json.dumps(document, indent=2, sort_keys=True) + "\n"

@@ -39,13 +39,11 @@ def board(name, question, variables, *sections):
 
 
 def one_of(label, title, selector):
-    query = f"label_values({selector}, {label})"
     return (
         dashboard.QueryVariable(label)
         .label(title)
         .datasource(DATASOURCE)
-        .query(query)
-        .definition(query)
+        .query(f"label_values({selector}, {label})")
         .refresh(models.VariableRefresh.ON_TIME_RANGE_CHANGED)
         .sort(models.VariableSort.ALPHABETICAL_ASC)
     )

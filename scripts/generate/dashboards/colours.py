@@ -2,12 +2,12 @@
 
 USEFUL = "#56A64B"
 SPINNING = "#FF780A"
-SYSTEM = "#A352CC"
+SYSTEM = "#B877D9"
 STOLEN = "#FF85C0"
 IDLE = "#8E939E"
 QUEUED = "#E0B400"
-THROTTLED = "#A5673F"
+THROTTLED = "#B9835A"
 WAITING = "#3FBFBF"  # for a peer or a lock
 MEMORY = "#5794F2"
-TROUBLE = "#E02F44"  # waste of several kinds, an alert, a fault
+TROUBLE = "#F2495C"  # waste of several kinds, an alert, a fault
 NEUTRAL = "text"  # what was given or asked for, and plain counts

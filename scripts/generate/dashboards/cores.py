@@ -12,7 +12,7 @@ _PARTS = {
 }
 
 
-def core_time(matchers):
+def core_time(matchers, width=12):
     lines = (
         Line(part.capitalize(), f"sum(corewatch:node:{part}_cpus{{{matchers}}})", colour)
         for part, colour in _PARTS.items()
@@ -24,4 +24,5 @@ def core_time(matchers):
         CORES,
         *lines,
         stacked=True,
+        width=width,
     )

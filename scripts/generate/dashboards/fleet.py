@@ -10,12 +10,14 @@ from scripts.generate.dashboards.tables import (
     WORKLOAD,
     WORKLOAD_ON_NODE,
     Column,
+    Label,
     alerts,
     only,
     table,
 )
 
 _ROWS = 20
+_CLUSTER = Label("cluster", "Cluster", 80)  # job numbers repeat from one to the next
 
 
 def build():
@@ -27,11 +29,11 @@ def build():
         core_time(SCOPE),
         _gpu_time(),
         "Who wastes them?",
-        _worst("Worst workloads", WORKLOAD, USER, width=14),
+        _worst("Worst workloads", _CLUSTER, WORKLOAD, USER, width=14),
         _worst("Worst users", USER._replace(width=None), width=10),
-        alerts(SCOPE, NODE, WORKLOAD_ON_NODE, width=14),
-        _nodes(),
         _gpu_holders(),
+        _nodes(),
+        alerts(SCOPE, NODE, WORKLOAD_ON_NODE, width=24),
     )
 
 
@@ -86,7 +88,7 @@ def _figures():
         "Warnings",
         "Firing alerts above info. Bad: any, as each is measured loss.",
         COUNT,
-        f"count({warnings})",
+        f"count({warnings}) or 0 * {_sum('node:cpus')}",
         colours.TROUBLE,
         decimals=0,
     )
@@ -107,7 +109,7 @@ def _gpu_time():
 
 
 def _worst(title, *labels, width):
-    by = ", ".join(("cluster", *(label.name for label in labels)))
+    by = ", ".join(label.name for label in labels)
 
     def cores(name):
         return _sum(f"user_workload:{name}_cpus", by)
@@ -131,7 +133,7 @@ def _worst(title, *labels, width):
 
 def _nodes():
     def share(name):
-        return f"{_sum(f'node:{name}_cpus', 'instance')} / {_sum('node:cpus', 'instance')}"
+        return f"{_sum(f'{name}_cpus', 'instance')} / {_sum('node:cpus', 'instance')}"
 
     return table(
         "Most loaded nodes",
@@ -139,11 +141,11 @@ def _nodes():
         "Bad: load well above 100%, or much system or stolen time.",
         (NODE,),
         *only(
-            f"topk({_ROWS}, {share('demand')})",
-            Column("Load", share("demand"), colours.QUEUED, RATIO, 0),
-            Column("Spinning", share("spinning"), colours.SPINNING, RATIO, 0),
-            Column("System", share("system"), colours.SYSTEM, RATIO, 0),
-            Column("Stolen", share("stolen"), colours.STOLEN, RATIO, 0),
+            f"topk({_ROWS}, {share('node:demand')})",
+            Column("Load", share("node:demand"), colours.QUEUED, RATIO, 0),
+            Column("Spinning", share("workload:spinning"), colours.SPINNING, RATIO, 0),
+            Column("System", share("node:system"), colours.SYSTEM, RATIO, 0),
+            Column("Stolen", share("node:stolen"), colours.STOLEN, RATIO, 0),
         ),
         width=10,
     )
@@ -159,12 +161,11 @@ def _gpu_holders():
     return table(
         "Worst workloads, in GPUs",
         "GPU time that workloads hold and leave idle. Bad: idle is a large part of held.",
-        (WORKLOAD, USER),
+        (_CLUSTER, WORKLOAD, USER),
         *only(
             f"topk({_ROWS}, {gpus('idle_gpus')})",
             Column("Idle", gpus("idle_gpus"), colours.IDLE),
             Column("Held", gpus("held_gpus"), decimals=0),
         ),
-        width=24,
-        height=7,
+        width=14,
     )

@@ -118,17 +118,18 @@ def _devices():
     def column(title, query, colour, unit=RATIO):
         return Column(title, f"max by (instance, index, name) ({_named(query)})", colour, unit, 0)
 
-    slowed = _series(":gpu:slowed_ratio")
+    lost = f"1 - {_series('_gpu_up')}"
+    trouble = f"{lost} > 0 or {_series(':gpu:slowed_ratio')} or {lost}"
     memory = f"{_series('_gpu_memory_used_bytes')} / {_series('_gpu_memory_total_bytes')}"
-    every = column("", f"{slowed} or 0 * {_series('_gpu_up')}", "")
+    every = column("Lost or slowed", trouble, colours.TROUBLE)._replace(width=130)
     return table(
         "Devices",
-        f"The {_ROWS} most slowed by heat or a power brake. Clock, power and memory are shares of "
-        "their limits. Bad: slowed at all, or busy with a lower clock than the others.",
+        f"The {_ROWS} worst. Slowed is time held down by heat or a power brake; clock, power and "
+        "memory are shares of their limits. Bad: lost or slowed at all, or busy at a low clock.",
         (NODE, _INDEX, Label("name", "Model")),
         *only(
             f"topk({_ROWS}, {every.query})",
-            column("Slowed", slowed, colours.THROTTLED),
+            every,
             column("Busy", _series(":gpu:busy_ratio"), colours.USEFUL),
             column("Clock", _series(":gpu:clock_ratio"), colours.NEUTRAL),
             column("Power", _series(":gpu:power_ratio"), colours.NEUTRAL),

@@ -12,6 +12,7 @@ from scripts.generate.dashboards.panels import (
     core_tiles,
     figure,
     graph,
+    per_second,
 )
 from scripts.generate.dashboards.tables import USER, Column, Label, alerts, only, table
 
@@ -32,7 +33,8 @@ def build():
         *_figures(),
         *_tiles(),
         "Over time",
-        core_time(_HERE),
+        core_time(_HERE, width=8),
+        _demand(),
         _spread(),
         "Who runs here?",
         _workloads(),
@@ -68,11 +70,18 @@ def _figures():
     )
     for part, colour, description in (
         ("useful", colours.USEFUL, "User time not seen to spin. Bad: low on a loaded node."),
-        ("spinning", colours.SPINNING, "Sampled busy-waiting. Bad: over a tenth of the cores."),
         ("system", colours.SYSTEM, "Time in the kernel. Bad: over a fifth of the busy cores."),
         ("stolen", colours.STOLEN, "Time the hypervisor took. Bad: over a tenth of busy time."),
     ):
         yield figure(part.capitalize(), description, CORES, _node(f"{part}_cpus"), colour)
+    yield figure(
+        "Spinning",
+        "Cores that busy-wait, where sampling is allowed. Bad: over a tenth of the busy ones.",
+        CORES,
+        f"sum(corewatch:workload:spinning_cpus{{{_HERE}}})",
+        colours.SPINNING,
+        absent="not sampled",
+    )
 
 
 def _tiles():
@@ -113,6 +122,23 @@ def _tiles():
     )
 
 
+def _demand():
+    def cores(name):
+        return f"sum(corewatch:workload:{name}_cpus{{{_HERE}}})"
+
+    return graph(
+        "Threads that want a core",
+        "Bad: the stack rises above the line (too many threads), or threads queue while it is "
+        "below (a mask or a quota holds them back).",
+        COUNT,
+        Line("Running", cores("used"), colours.USEFUL),
+        Line("Queued", cores("queued"), colours.QUEUED),
+        Line("Cores", _node("cpus"), limit=True),
+        stacked=True,
+        width=8,
+    )
+
+
 def _spread():
     use = _share(_BUSY_MODES)
     return graph(
@@ -123,6 +149,7 @@ def _spread():
         Line("Busiest core", f"max({use})", colours.USEFUL, limit=True),
         Line("Median core", f"quantile(0.5, {use})", colours.USEFUL),
         Line("Idlest core", f"min({use})", colours.IDLE),
+        width=8,
     )
 
 
@@ -149,7 +176,9 @@ def _processes():
         return f"max {by} (corewatch_process_{name}{{{_HERE}}})"
 
     def rate(name, matchers=""):
-        return f"sum {by} (rate(corewatch_process_{name}_total{{{_HERE}{matchers}}}[5m]))"
+        counter = f"corewatch_process_{name}_total{{{_HERE}{matchers}}}"
+        labels = ("pid", "command", "workload", "mode", "switch")
+        return f"sum {by} ({per_second(counter, _HERE, *labels)})"
 
     used, system = rate("cpu_seconds"), rate("cpu_seconds", ', mode="system"')
     return table(

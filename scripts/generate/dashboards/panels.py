@@ -29,6 +29,12 @@ def leaders(series, count=8, rank="topk"):
     return f"{series} and {rank}({count}, sum_over_time({series}[$__range] @ end()))"
 
 
+def per_second(counter, node, *labels):
+    """As in the rules, over the time that the exporter has watched. `labels` are the counter's."""
+    watched = f"(rate(corewatch_observed_seconds_total{{{node}}}[5m]) > 0)"
+    return f"rate({counter}[5m]) / ignoring ({', '.join(labels)}) group_left () {watched}"
+
+
 def describe(builder, title, description, unit, width, height):
     builder.title(title).description(description).unit(unit).datasource(DATASOURCE)
     return builder.span(width).height(height)
@@ -66,6 +72,8 @@ def figure(title, description, unit, query, colour=NEUTRAL, *, width=4, decimals
 
 def graph(title, description, unit, *lines, stacked=False, width=12, absent="No data"):
     legend = common.VizLegendOptions().show_legend(True).placement(kinds.LegendPlacement.BOTTOM)
+    if any("{{" in line.legend for line in lines):
+        legend.calcs(["lastNotNull"])  # shades alone are hard to tell apart
     builder = (
         describe(timeseries.Panel(), title, description, unit, width, 8)
         .max_data_points(_MAX_POINTS)
@@ -94,13 +102,15 @@ def core_tiles(title, description, unit, query, colour, steps):
     thresholds = [models.Threshold(value, colour + opacity) for value, opacity in levels]
     as_type = [[{"targetField": "cpu", "destinationType": to}] for to in ("number", "string")]
     return (
-        describe(stat.Panel(), title, description, unit, 12, 9)
+        describe(stat.Panel(), title, description, unit, 12, 10)
         .with_target(rows(0, query))
         .with_transformation(transformation("convertFieldType", conversions=as_type[0]))
         .with_transformation(transformation("sortBy", sort=[{"field": "cpu"}]))
         .with_transformation(transformation("convertFieldType", conversions=as_type[1]))
         .reduce_options(common.ReduceDataOptions().values(True).limit(_MAX_TILES))
+        .override_by_name("cpu", properties({"unit": "string"}))
         .text_mode(kinds.BigValueTextMode.NAME)
+        .text(common.VizTextDisplayOptions().value_size(10))
         .color_mode(kinds.BigValueColorMode.BACKGROUND_SOLID)
         .graph_mode(kinds.BigValueGraphMode.NONE)
         .justify_mode(kinds.BigValueJustifyMode.CENTER)

@@ -77,8 +77,8 @@ def alerts(matchers, *labels, name="Corewatch.+", width=12, height=9):
     }
     return table(
         "Firing alerts",
-        "The 200 gravest. Any warning is bad: it means measured loss, and its notification says "
-        "what to change. An info alert is context.",
+        "The 200 gravest; info is only context. Bad: any warning. It means measured loss, and "
+        "its notification says what to change.",
         (Label("alertname", "Alert", 200), *labels),
         Column("Severity", short),
         width=width,

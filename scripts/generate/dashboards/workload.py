@@ -12,6 +12,7 @@ from scripts.generate.dashboards.panels import (
     figure,
     graph,
     leaders,
+    per_second,
 )
 from scripts.generate.dashboards.tables import NODE, USER, Column, Label, alerts, table
 
@@ -33,7 +34,8 @@ def build():
         *_request(),
         _time(),
         _threads(),
-        alerts(_IT, NODE, height=6),
+        alerts(_IT, NODE, width=7, height=8),
+        _kernel_work(),
         _laggards(),
         "Is the work shared evenly?",
         *_balance(),
@@ -53,9 +55,7 @@ def _exported(name):
 
 
 def _rate(name):
-    """As in the rules, over the time that the exporter has watched."""
-    watched = f"corewatch:node:observed_ratio{{{NODES}}}"
-    return f"rate({_exported(name)}[5m]) / ignoring (workload, gpu) group_left () {watched}"
+    return per_second(_exported(name), NODES, "workload", "gpu")
 
 
 def _peak(name, across="max"):
@@ -87,12 +87,13 @@ def _request():
         decimals=0,
         absent="not sampled",
     )
+    enough = f"{_peak('suggested_cpus_per_task')} * {_peak('suggested_tasks')}"
     yield figure(
-        "Ask for: --cpus-per-task",
-        "For a Slurm job: its peak demand for each task, and a tenth more. Bad: far below what it "
-        "asked for. If it spins or has too many threads, mend that first.",
+        "Ask for: cores on each node",
+        "For a Slurm job: its peak demand and a tenth more, but no more than it had. Bad: far "
+        "below what it asked for; the IdleAllocation alert then gives the #SBATCH lines.",
         "none",
-        _peak("suggested_cpus_per_task"),
+        f"{enough} < {_peak('reserved_cpus')} or {_peak('reserved_cpus')}",
         decimals=0,
         absent="no batch job",
     )
@@ -115,7 +116,8 @@ def _request():
 
 
 def _time():
-    used, queued, allocated = (_recorded(f"{n}_cpus") for n in ("used", "queued", "allocated"))
+    used, queued = _recorded("used_cpus"), _recorded("queued_cpus")
+    allocated = _exported("allocated_cpus")  # the recorded one outlives the job by a window
     # The kernel counts a spinner's system calls in both, and throttled time as queued too.
     working = f"{used} - {_recorded('known_spinning_cpus')}"
     useful = f"clamp_min({working} - {_recorded('system_cpus')}, 0)"
@@ -142,9 +144,21 @@ def _threads():
         "Bad: busy threads far above usable cores (too many threads) or far below (too few), or "
         "threads that sleep for each other on a lock or barrier.",
         COUNT,
-        Line("Busy threads", f"sum({_recorded('busy_threads')})", colours.USEFUL),
+        Line("Busy threads", f"sum({_recorded('busy_threads')})"),
         Line("Asleep for each other", f"sum({_recorded('stalled_cpus')})", colours.WAITING),
         Line("Usable cores", f"sum({_recorded('usable_cpus')})", limit=True),
+    )
+
+
+def _kernel_work():
+    return graph(
+        "What it asks of the kernel",
+        "Events for each CPU-second, on the node with most. Bad: tens of thousands of switches "
+        "(too many threads, or a busy lock) or of page faults, with much system time.",
+        COUNT,
+        Line("Context switches", f"max({_recorded('switches_per_cpu_second')})", colours.SYSTEM),
+        Line("Page faults", f"max({_recorded('faults_per_cpu_second')})", colours.MEMORY),
+        width=8,
     )
 
 
@@ -156,7 +170,7 @@ def _laggards():
         "Who holds up the rest",
         "Threads and ranks that their peers waited for, and for how much of the time range. The "
         "cause is more work, a shared core or being blocked. Bad: the same peer most of the time.",
-        (Label("peer", "Peer", 160), Label("cause", "Cause", 130), NODE),
+        (Label("peer", "Peer", 140), Label("cause", "Cause", 120), NODE),
         Column(
             "Of the time",
             f"topk(20, max by (instance, peer, cause) ({seen('laggard_info')}"
@@ -166,7 +180,8 @@ def _laggards():
             0,
             120,
         ),
-        height=6,
+        width=9,
+        height=8,
     )
 
 
