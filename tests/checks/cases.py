@@ -227,6 +227,18 @@ CLUSTERS = {
             "CpuThrottled",
         ),
     ],
+    "H2O waits on a core that other work fills": [
+        (Node(h2o(0.33, 0.1, 0.05), replace(HOG, run=0.62, queue=0.38), cpus=1),),
+        (
+            Node(h2o(0.3, 4.4, 0, usable=0.3, throttled=1), cpus=1),
+            "NodeStraggler",
+            "CpuThrottled",
+        ),
+    ],
+    "H2O half idle beside a hog": [
+        (Node(h2o(0.3, 0, 0.7), cpus=1),),
+        (Node(h2o(0.3, 0.05, 0), replace(HOG, run=0.7, queue=0.3), cpus=1),),
+    ],
     "H2O between models": [(Node(h2o(0.01, 0, 0.99), cpus=1),)] * 2,
     "MPI with a slow node": [(Node(_RANKS, cpus=32), "NodeStraggler"), (_WAITING,), (_WAITING,)],
     "MPI with a slow rank": [
@@ -235,6 +247,10 @@ CLUSTERS = {
             "NodeStraggler",
             "RankStraggler",
         ),
+        (_WAITING,),
+    ],
+    "MPI with a stolen node": [
+        (Node(replace(_RANKS, run=16), cpus=32, steal=16), "NodeStraggler", "CpuSteal"),
         (_WAITING,),
     ],
     "MPI bound by its network": [(_WAITING, "SyncStall")] * 2,

@@ -201,10 +201,15 @@ groups:
     expr: |-
       corewatch:workload:allocated_cpus
       and ignoring (manager, user, command, runtime) corewatch:workload:info{manager=~"slurm"}
+  - record: corewatch:workload:wanted_cpus
+    expr: |-
+      (corewatch:workload:demand_cpus / ignoring (workload) group_left () (1 - corewatch:node:steal_ratio > 0)
+      or corewatch:workload:demand_cpus)
+      and corewatch:workload:reserved_cpus
   - record: corewatch:workload:idle_cpus
-    expr: clamp_min(corewatch:workload:reserved_cpus - corewatch:workload:demand_cpus, 0)
+    expr: clamp_min(corewatch:workload:reserved_cpus - corewatch:workload:wanted_cpus, 0)
   - record: corewatch:workload:wanted_ratio
-    expr: corewatch:workload:demand_cpus / (corewatch:workload:reserved_cpus > 0)
+    expr: corewatch:workload:wanted_cpus / (corewatch:workload:reserved_cpus > 0)
   - record: corewatch:workload:memory_peak_bytes
     expr: last_over_time(corewatch_workload_memory_peak_bytes[<window>])
   - record: corewatch:workload:memory_limit_bytes
@@ -214,7 +219,7 @@ groups:
       corewatch:workload:reserved_cpus / (last_over_time(corewatch_workload_cpus_per_task[<window>]) > 1)
       or corewatch:workload:reserved_cpus * 0 + 1
   - record: corewatch:workload:suggested_cpus_per_task
-    expr: clamp_min(ceil(corewatch:workload:demand_cpus / (corewatch:workload:suggested_tasks > 0) * 1.1 - 0.25), 1)
+    expr: clamp_min(ceil(corewatch:workload:wanted_cpus / (corewatch:workload:suggested_tasks > 0) * 1.1 - 0.25), 1)
   - record: corewatch:workload:suggested_memory_mebibytes
     expr: clamp_min(ceil(corewatch:workload:memory_peak_bytes * 1.25 / (128 * 2^20)), 1) * 128
   - record: corewatch:workload:memory_unused_bytes
@@ -1184,14 +1189,22 @@ groups:
     expr: |-
       (corewatch:workload:used_cpus{workload=~"(slurm|group)/.*"} and ignoring (user) corewatch:workload:owner) * 0
       + on (cluster, job, workload) group_left () (count by (cluster, job, workload) (corewatch:workload:used_cpus{workload=~"(slurm|group)/.*"} and ignoring (user) corewatch:workload:owner) > 1)
+  - record: corewatch:workload:asleep_cpus
+    expr: |-
+      (
+        corewatch:workload:usable_cpus * ignoring (workload) group_left () (1 - corewatch:node:steal_ratio)
+        - corewatch:workload:demand_cpus > corewatch:workload:spare_cpus
+        or corewatch:workload:spare_cpus
+      )
+      and corewatch:workload:nodes
   - record: corewatch:workload:slack_cpus
-    expr: corewatch:workload:spare_cpus + corewatch:workload:known_spinning_cpus and corewatch:workload:nodes
+    expr: corewatch:workload:asleep_cpus + corewatch:workload:known_spinning_cpus
   - record: corewatch:workload:others_slack_cpus
     expr: -corewatch:workload:slack_cpus + on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:slack_cpus)
   - record: corewatch:workload:useful_cpus
     expr: corewatch:workload:used_cpus - corewatch:workload:known_spinning_cpus and corewatch:workload:nodes
   - record: corewatch:workload:node_spare_ratio
-    expr: corewatch:workload:spare_cpus / (corewatch:workload:slack_cpus + corewatch:workload:useful_cpus > 0)
+    expr: corewatch:workload:asleep_cpus / (corewatch:workload:slack_cpus + corewatch:workload:useful_cpus > 0)
   - record: corewatch:workload:others_spare_ratio
     expr: |-
       (-corewatch:workload:node_spare_ratio + on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:node_spare_ratio))

@@ -1,8 +1,9 @@
 """One workload across its nodes. These read only recorded series, and need Prometheus."""
 
 from corewatch.checks.signal import SAME_JOB, WORKLOAD, Signal
+from corewatch.checks.signals.node import STEAL_RATIO
 from corewatch.checks.signals.peers import RANKS
-from corewatch.checks.signals.workloads import KNOWN_SPIN, OWNER, SPARE, USABLE, USED
+from corewatch.checks.signals.workloads import DEMAND, KNOWN_SPIN, OWNER, SPARE, USABLE, USED
 
 
 def _across(name: str, help: str, promql: str, *inputs: Signal) -> Signal:
@@ -31,12 +32,24 @@ USEFUL = _across(
     NODES,
     KNOWN_SPIN,
 )
+# A node that sleeps has no idle core to show for it where other work fills the gaps.
+ASLEEP = _across(
+    "asleep_cpus",
+    "Its spare cores or, if more, the usable ones that are neither stolen nor in demand.",
+    f"(\n  {USABLE} * ignoring (workload) group_left () (1 - {STEAL_RATIO})\n"
+    f"  - {DEMAND} > {SPARE}\n  or {SPARE}\n)\nand {NODES}",
+    NODES,
+    USABLE,
+    STEAL_RATIO,
+    DEMAND,
+    SPARE,
+)
 SLACK = _across(
     "slack_cpus",
-    "Spare plus spinning: the cores that it waits with.",
-    f"{SPARE} + {KNOWN_SPIN} and {NODES}",
-    NODES,
-    SPARE,
+    "Those plus spinning: the cores that it waits with.",
+    f"{ASLEEP} + {KNOWN_SPIN}",
+    ASLEEP,
+    KNOWN_SPIN,
 )
 SLACK_RATIO = _across(
     "slack_ratio",
@@ -47,8 +60,8 @@ SLACK_RATIO = _across(
 )
 SPARE_RATIO = _across(
     "node_spare_ratio",
-    "Spare over slack plus useful time.",
-    f"{SPARE} / ({SLACK} + {USEFUL} > 0)",
+    "Cores asleep over slack plus useful time.",
+    f"{ASLEEP} / ({SLACK} + {USEFUL} > 0)",
     SLACK,
     USEFUL,
 )

@@ -2,6 +2,7 @@
 
 from corewatch.checks import sizing
 from corewatch.checks.signal import WORKLOAD, Signal, derived, gauge, ratio
+from corewatch.checks.signals.node import STEAL_RATIO
 from corewatch.checks.signals.workloads import ALLOCATED, DEMAND, INFO
 from corewatch.checks.window import Values, Window
 
@@ -22,15 +23,32 @@ RESERVED = Signal(
     _reserved,
     (ALLOCATED, INFO),
 )
+
+
+def _wanted(_: Window, demand: Values, reserved: Values, steal: Values) -> Values:
+    left = 1 - steal.get((), 0)
+    return {key: demand[key] / (left if left > 0 else 1) for key in demand if key in reserved}
+
+
+# Time that a hypervisor takes from a running thread is neither CPU time nor queueing.
+WANTED = Signal(
+    "workload:wanted_cpus",
+    WORKLOAD,
+    "A batch job's demand, with what was stolen from it.",
+    f"({DEMAND} / ignoring (workload) group_left () (1 - {STEAL_RATIO} > 0)\nor {DEMAND})\n"
+    f"and {RESERVED}",
+    _wanted,
+    (DEMAND, RESERVED, STEAL_RATIO),
+)
 UNWANTED = derived(
     "workload:idle_cpus",
-    "A batch job's cores beyond its demand.",
-    f"clamp_min({RESERVED} - {DEMAND}, 0)",
+    "A batch job's cores beyond those.",
+    f"clamp_min({RESERVED} - {WANTED}, 0)",
     lambda reserved, demand: max(reserved - demand, 0),
     RESERVED,
-    DEMAND,
+    WANTED,
 )
-WANTED_RATIO = ratio("workload:wanted_ratio", "Demand over a batch job's cores.", DEMAND, RESERVED)
+WANTED_RATIO = ratio("workload:wanted_ratio", "Their share of its cores.", WANTED, RESERVED)
 
 
 def _tasks(window: Window, reserved: Values) -> Values:
@@ -50,10 +68,10 @@ TASKS = Signal(
 CPUS_PER_TASK = derived(
     "workload:suggested_cpus_per_task",
     "Cores for each task to ask for, with headroom.",
-    f"clamp_min(ceil({DEMAND} / ({TASKS} > 0) * {sizing.CPU_HEADROOM}"
+    f"clamp_min(ceil({WANTED} / ({TASKS} > 0) * {sizing.CPU_HEADROOM}"
     f" - {sizing.CPU_TOLERANCE}), 1)",
     lambda demand, tasks: sizing.cpus(demand / tasks) if tasks else None,
-    DEMAND,
+    WANTED,
     TASKS,
 )
 
