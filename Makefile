@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q
 
-.PHONY: run demo test test-runtimes test-cluster lint generate scoreboard bench bench-spin fleet soak
+.PHONY: run demo test test-runtimes test-cluster lint generate previews scoreboard bench bench-spin fleet soak
 
 run: .venv/.runtime
 	$(BIN)/corewatch $(ARGS)
@@ -22,7 +22,7 @@ test-runtimes: .venv/.dev
 	scripts/isolate $(PYTEST) -m runtimes
 
 test-cluster: .venv/.dev
-	scripts/install-tools test slurm kubernetes
+	scripts/install-tools test slurm kubernetes h2o
 	$(PYTEST) -m cluster
 
 lint: .venv/.dev
@@ -33,6 +33,10 @@ lint: .venv/.dev
 
 generate: .venv/.dev
 	$(BIN)/python -m scripts.generate
+
+previews: .venv/.dev
+	scripts/install-tools test previews
+	scripts/isolate $(BIN)/python -m scripts.previews
 
 scoreboard: .venv/.dev
 	scripts/install-tools test runtimes

@@ -1,12 +1,7 @@
 """The example config in a real Alertmanager, with a mail server and a Slack hook on loopback."""
 
-import contextlib
-import email
-import email.policy
 import json
-import socketserver
 import subprocess
-import threading
 import urllib.request
 from http.server import BaseHTTPRequestHandler
 
@@ -15,6 +10,7 @@ import yaml
 
 from tests.checks.cases import HOSTILE
 from tests.checks.test_text import outcome
+from tests.support.mail import Mail, sink
 from tests.support.programs import ROOT, tool, wait_for
 from tests.support.prometheus import alertmanager
 
@@ -22,35 +18,11 @@ FOLDER = ROOT / "deploy" / "alertmanager"
 CONFIG = FOLDER / "alertmanager.yml"
 
 
-class Mail(socketserver.StreamRequestHandler):
-    def handle(self):
-        self.wfile.write(b"220 ready\r\n")
-        for line in self.rfile:
-            if line.startswith(b"DATA"):
-                self.wfile.write(b"354 go on\r\n")
-                body = b"".join(iter(self.rfile.readline, b".\r\n"))
-                message = email.message_from_bytes(body, policy=email.policy.default)
-                self.server.received.append(message)
-            self.wfile.write(b"221 bye\r\n" if line.startswith(b"QUIT") else b"250 ok\r\n")
-
-
 class Slack(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.received.extend(body["attachments"])
         self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\nok")
-
-
-@contextlib.contextmanager
-def sink(handler):
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler) as server:
-        server.received = []
-        server.daemon_threads = True
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield f"127.0.0.1:{server.server_address[1]}", server.received
-        finally:
-            server.shutdown()
 
 
 def alert(case, name, **labels):
