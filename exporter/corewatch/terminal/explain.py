@@ -75,7 +75,8 @@ def explain(
         usages=sorted(shown, key=lambda usage: -usage.wanted_cpus),
         newcomers=last.rosters.keys() - judged[0].rosters.keys(),
         problems=found,
-        unseen=unseen(last, name),
+        # A clean bill of health for the node comes with every caveat.
+        unseen=unseen(last, [usage.workload for usage in shown] if name or found else ()),
     )
 
 

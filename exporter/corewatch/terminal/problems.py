@@ -1,6 +1,6 @@
 """The checks' findings, with the detail that is too fine for a time series."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from corewatch.checks.check import PREFIX
@@ -65,17 +65,16 @@ def problems(
     ]
 
 
-def unseen(snapshot: Snapshot, workload: str | None = None) -> list[Visibility]:
-    """With a workload, without the limits that apply to other users' processes alone."""
+def unseen(snapshot: Snapshot, workloads: Collection[str] = ()) -> list[Visibility]:
+    """With workloads, without the limits that hide nothing of theirs."""
     hidden = {each.aspect: each for each in snapshot.visibility if not each.visible}
-    if workload and (roster := snapshot.rosters.get(workload)) and roster.processes:
-        if not any(p.details and p.details.environment is None for p in roster.processes):
+    rosters = [snapshot.rosters[name] for name in workloads if name in snapshot.rosters]
+    if rosters and all(roster.processes for roster in rosters):
+        details = [process.details for roster in rosters for process in roster.processes]
+        if all(each.environment is not None for each in details if each):
             hidden.pop("details", None)
-        sampled = any(
-            account.workload.name == workload and account.spin_seconds is not None
-            for account in snapshot.workloads
-        )
-        if sampled or not roster.busy:
+        sampled = {a.workload.name for a in snapshot.workloads if a.spin_seconds is not None}
+        if all(roster.workload.name in sampled for roster in rosters if roster.busy):
             hidden.pop("spin", None)
     return list(hidden.values())
 

@@ -69,7 +69,7 @@ class Recorder:
         if self._sweeps > _WARM_UP_SWEEPS:
             self._judge(snapshot)
             if roster.busy or not self._unseen:
-                self._unseen = unseen(snapshot, self._focus.name)
+                self._unseen = unseen(snapshot, [self._focus.name])
         self._last = snapshot
 
     def summary(self, now: float, ending: Ending | None) -> Summary:
