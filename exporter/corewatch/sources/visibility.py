@@ -45,13 +45,12 @@ def _scheduler(processes: Mapping[int, ProcessReading]) -> Visibility:
 
 
 def _details(processes: Mapping[int, ProcessReading]) -> Visibility:
-    refused = sum(1 for p in processes.values() if p.details and p.details.environment is None)
-    if not refused:
+    if not any(p.details and p.details.environment is None for p in processes.values()):
         return Visibility("details", True, "Ranks, runtimes and job requests are readable.")
     return Visibility(
         "details",
         False,
-        f"The environment and libraries of {refused} processes, such as other users', cannot be "
-        "read, so their ranks, runtimes and job requests are unknown. Their CPU time, queueing "
+        "The environment and libraries of some processes, such as other users', cannot be read, "
+        "so their ranks, runtimes and job requests are unknown. Their CPU time, queueing "
         "and cgroups are still counted. CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH would show them.",
     )
