@@ -1,9 +1,11 @@
 """Builds the programs, and starts a case's jobs."""
 
 import contextlib
+import itertools
 import os
 import secrets
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
@@ -73,9 +75,12 @@ def _started(job, output):
         if process.poll() is not None:
             raise RuntimeError(f"{job.command} ended early, with status {process.returncode}")
         # Launchers put their ranks in process groups of their own.
-        for member in [process, *psutil.Process(process.pid).children(recursive=True)]:
+        root = psutil.Process(process.pid)
+        members = [root, *root.children(recursive=True)]
+        # All stop before any dies, so that none complains of another's death.
+        for ending, member in itertools.product((signal.SIGSTOP, signal.SIGKILL), members):
             with contextlib.suppress(psutil.NoSuchProcess):
-                member.kill()
+                member.send_signal(ending)
 
 
 @contextlib.contextmanager
