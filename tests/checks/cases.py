@@ -219,6 +219,14 @@ CLUSTERS = {
             "CpuQueueing",
         ),
     ],
+    "H2O starved by six hogs": [
+        (
+            Node(h2o(0.15, 0.97, 0), replace(HOG, run=0.85, queue=5.15, busy=6), cpus=1),
+            "NodeStraggler",
+            "CpuQueueing",
+        ),
+        (Node(h2o(0.01, 0.01, 0.99), cpus=1),),
+    ],
     "H2O under a quota": [
         (Node(h2o(0.28, 0.18, 0.7), cpus=1),),
         (
@@ -251,6 +259,10 @@ CLUSTERS = {
     ],
     "MPI with a stolen node": [
         (Node(replace(_RANKS, run=16), cpus=32, steal=16), "NodeStraggler", "CpuSteal"),
+        (_WAITING,),
+    ],
+    "MPI that talks much, with a slow node": [
+        (Node(replace(_RANKS, spin=0.2), cpus=32), "NodeStraggler"),
         (_WAITING,),
     ],
     "MPI bound by its network": [(_WAITING, "SyncStall")] * 2,

@@ -59,6 +59,7 @@ THRESHOLDS: dict[str, Threshold] = {
     "smaller_node_ratio": _share(0.9, "Cores over the largest node's that make nodes unequal."),
     "lagging_nodes_ratio": _share(0.5, "Share of nodes with a slow rank at which none stands out."),
     "node_slack_ratio": _share(0.15, "Share of a slow node's cores left spare or spinning."),
+    "slack_gap_ratio": _share(0.25, "How much higher that share is on nodes that spin for it."),
     "waiting_spare_ratio": _share(0.45, "Share of their cores left spare by nodes that wait."),
     "slowed_spare_ratio": _share(0.22, "That share when neighbours plainly slow the slow node."),
     "slowed_neighbor_ratio": _share(0.45, "Share of its cores that those neighbours take."),

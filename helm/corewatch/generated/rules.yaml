@@ -1217,6 +1217,12 @@ groups:
     expr: |-
       (-corewatch:workload:node_spin_ratio + on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:node_spin_ratio))
       / (corewatch:workload:nodes - 1)
+  - record: corewatch:workload:others_slack_ratio
+    expr: |-
+      (-corewatch:workload:slack_ratio + on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:slack_ratio))
+      / (corewatch:workload:nodes - 1)
+  - record: corewatch:workload:slack_gap_ratio
+    expr: corewatch:workload:others_slack_ratio - corewatch:workload:slack_ratio
   - record: corewatch:workload:has_laggard
     expr: (group without (peer) (corewatch:peer:process_lagging_ratio) and corewatch:workload:nodes) or corewatch:workload:nodes * 0
   - record: corewatch:workload:others_lagging_ratio
@@ -1225,10 +1231,6 @@ groups:
       / (corewatch:workload:nodes - 1)
   - record: corewatch:workload:work_share_ratio
     expr: (corewatch:workload:useful_cpus > 0) / on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:useful_cpus)
-  - record: corewatch:workload:others_slack_ratio
-    expr: |-
-      (-corewatch:workload:slack_ratio + on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:slack_ratio))
-      / (corewatch:workload:nodes - 1)
   - record: corewatch:workload:largest_usable_cpus
     expr: |-
       corewatch:workload:nodes * 0
@@ -1238,7 +1240,7 @@ groups:
   - record: corewatch:check:node_straggler
     expr: |-
       corewatch:workload:others_slack_cpus
-      and corewatch:workload:used_cpus > <threshold working_cpus>
+      and corewatch:workload:demand_cpus > <threshold working_cpus>
       and (
         # it is full, and the others sleep
         corewatch:workload:node_spare_ratio < <threshold node_slack_ratio>
@@ -1246,6 +1248,10 @@ groups:
         or
         # it hardly waits, and the others spin
         corewatch:workload:slack_ratio < <threshold node_slack_ratio>
+        and corewatch:workload:others_spin_ratio > <threshold stall_spin_ratio>
+        or
+        # the others spin, and wait far more than it does
+        corewatch:workload:slack_gap_ratio > <threshold slack_gap_ratio>
         and corewatch:workload:others_spin_ratio > <threshold stall_spin_ratio>
         or
         # neighbours take much of it, and the others have time to spare
@@ -1279,15 +1285,15 @@ groups:
         {{- $nodes := printf "corewatch:workload:nodes{%s}" $workload | query }}
         {{- $others_slack_ratio := printf "corewatch:workload:others_slack_ratio{%s}" $workload | query }}
         {{- $others_slack_cpus := printf "corewatch:workload:others_slack_cpus{%s}" $workload | query }}
+        {{- $node := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance }}
         {{- $largest_usable_cpus := printf "corewatch:workload:largest_usable_cpus{%s}" $workload | query }}
         {{- $taken_ratio := printf "corewatch:workload:taken_ratio{%s}" $workload | query }}
-        {{- $node := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance }}
         {{- $neighbor_cpus := printf "sort_desc(topk(5, corewatch_workload_neighbor_cpus{%s}))" $workload | query }}
         {{- $node_steal_ratio := printf "corewatch:node:steal_ratio{%s}" $node | query }}
         {{- $peer_process_lagging_ratio := printf "sort_desc(topk(5, corewatch:peer:process_lagging_ratio{%s}))" $workload | query }}
         {{- if and $used_cpus $usable_cpus }}It uses {{ $used_cpus | first | value | printf "%.1f" }} of {{ $usable_cpus | first | value | printf "%.1f" }} cores here. {{ end }}
         {{- if and $nodes $others_slack_ratio $others_slack_cpus }}It spans {{ $nodes | first | value | printf "%.0f" }} nodes, and the others wait {{ $others_slack_ratio | first | value | printf "%.2f" | humanizePercentage }} of the time, which costs {{ $others_slack_cpus | first | value | printf "%.1f" }} cores. {{ end }}
-        {{- if (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query) }}This is the only node that works. {{ end }}
+        {{- if and (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query) (not (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}This is the only node that works. {{ end }}
         {{- if and (printf "corewatch:workload:size_ratio{%s} < <threshold smaller_node_ratio>" $workload | query) $usable_cpus $largest_usable_cpus }}The nodes are unequal: {{ $usable_cpus | first | value | printf "%.1f" }} and {{ $largest_usable_cpus | first | value | printf "%.1f" }} cores. {{ end }}
         {{- if (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query) }}A CPU quota holds it back here. {{ end }}
         {{- if and (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) $taken_ratio }}Neighbours take {{ $taken_ratio | first | value | printf "%.2f" | humanizePercentage }} of its cores here. {{ end }}
@@ -1306,7 +1312,7 @@ groups:
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $node := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance }}
-        {{- if (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query) }}Launch it with srun or mpirun, or ask for one node. {{ end }}
+        {{- if and (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query) (not (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}Launch it with srun or mpirun, or ask for one node. {{ end }}
         {{- if and (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}Give it cores of its own on every node. {{ end }}
         {{- if (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) }}Use equal nodes, and spread the work evenly over them. {{ end }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'jvm|'}" $workload | query) }}For H2O, give each node the same -nthreads and -Xmx. {{ end }}

@@ -147,6 +147,11 @@ node_slack_ratio:
   allowed: 0 to 1
   minimum: 0.0
   maximum: 1.0
+slack_gap_ratio:
+  default: 0.25
+  allowed: 0 to 1
+  minimum: 0.0
+  maximum: 1.0
 waiting_spare_ratio:
   default: 0.45
   allowed: 0 to 1

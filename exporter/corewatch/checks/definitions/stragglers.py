@@ -1,7 +1,7 @@
 """A few threads, ranks or nodes hold up the rest."""
 
 from corewatch.checks.check import Check, Condition, Guide, above, below, present, say, unless
-from corewatch.checks.definitions.advice import WORKING, runs
+from corewatch.checks.definitions.advice import runs
 from corewatch.checks.signals import across, node, peers
 from corewatch.checks.signals import workloads as w
 
@@ -129,7 +129,8 @@ NODE_STRAGGLER = Check(
     "warning",
     "holds up the workload's other nodes",
     cost=across.OTHERS_SLACK,
-    requires=(WORKING,),
+    # Not CPU time: the more a node is starved, the less of that it gets.
+    requires=(above(w.DEMAND, "working_cpus"),),
     any_of={
         "it is full, and the others sleep": (
             _FULL,
@@ -137,6 +138,11 @@ NODE_STRAGGLER = Check(
         ),
         "it hardly waits, and the others spin": (
             below(across.SLACK_RATIO, "node_slack_ratio"),
+            above(across.OTHERS_SPIN_RATIO, "stall_spin_ratio"),
+        ),
+        # Communication makes every node spin, the slow one too.
+        "the others spin, and wait far more than it does": (
+            above(across.SLACK_GAP, "slack_gap_ratio"),
             above(across.OTHERS_SPIN_RATIO, "stall_spin_ratio"),
         ),
         "neighbours take much of it, and the others have time to spare": (
@@ -159,7 +165,7 @@ NODE_STRAGGLER = Check(
             across.OTHERS_SLACK_RATIO,
             across.OTHERS_SLACK,
         ),
-        say("This is the only node that works.", when=(_ALONE,)),
+        say("This is the only node that works.", when=(_ALONE, *_UNHINDERED)),
         say(
             "The nodes are unequal: {1} and {1} cores.", w.USABLE, across.LARGEST, when=(_SMALLER,)
         ),
@@ -181,7 +187,7 @@ NODE_STRAGGLER = Check(
         say("More cores on the other nodes will not help."),
     ),
     next_time=(
-        say("Launch it with srun or mpirun, or ask for one node.", when=(_ALONE,)),
+        say("Launch it with srun or mpirun, or ask for one node.", when=(_ALONE, *_UNHINDERED)),
         say("Give it cores of its own on every node.", when=_CROWDED),
         say("Use equal nodes, and spread the work evenly over them.", when=(unless(_SHARED),)),
         say("For H2O, give each node the same -nthreads and -Xmx.", when=(runs("jvm", ""),)),

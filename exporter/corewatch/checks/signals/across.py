@@ -82,6 +82,13 @@ def _others_mean(name: str, help: str, signal: Signal) -> Signal:
 OTHERS_SLACK_RATIO = _others_mean("others_slack_ratio", "Its other nodes' mean slack.", SLACK_RATIO)
 OTHERS_SPARE_RATIO = _others_mean("others_spare_ratio", "Their mean spare ratio.", SPARE_RATIO)
 OTHERS_SPIN_RATIO = _others_mean("others_spin_ratio", "Their mean spin ratio.", SPIN_RATIO)
+SLACK_GAP = _across(
+    "slack_gap_ratio",
+    "Their mean slack less this node's.",
+    f"{OTHERS_SLACK_RATIO} - {SLACK_RATIO}",
+    OTHERS_SLACK_RATIO,
+    SLACK_RATIO,
+)
 OTHERS_SLACK = _across(
     "others_slack_cpus", "Their slack in all.", f"-{SLACK} + {_sum(SLACK)}", SLACK
 )
