@@ -71,7 +71,7 @@ def _serve(options: Namespace) -> int:
     while os.read(received, 1)[0] == signal.SIGHUP:
         _reload(sweeper, options.config_file)
     sweeper.close()
-    return 0
+    os._exit(0)  # the interpreter's teardown can take seconds on a crowded node
 
 
 def _reload(sweeper: "Sweeper", path: str | None) -> None:

@@ -84,7 +84,7 @@ def test_a_cancelled_job_gets_its_report_if_the_script_used_exec():
 
 def test_the_report_is_written_when_the_job_reaches_its_time_limit():
     with slurm(nodes=1) as cluster:
-        state, report = finished(cluster, f"{COREWATCH} run -- sleep 600\necho after", "--time=1")
+        state, report = finished(cluster, f"exec {COREWATCH} run -- sleep 600", "--time=1")
     assert state == "TIMEOUT"
-    assert "after" not in report.splitlines()
+    assert "ended by signal 15" in report
     assert report.count("#SBATCH --cpus-per-task=1") == 1

@@ -6,6 +6,8 @@ import resource
 import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -100,6 +102,24 @@ def test_a_command_that_outlives_sigterm_gets_its_report_before_sigkill():
         run.terminate()
         assert run.stdout.readline() == "SIGTERM\n"
         assert any("had not ended" in line for line in run.stderr)
+
+
+@pytest.mark.parametrize("event", ["the script ends", "the time limit nears"])
+def test_in_a_batch_job_the_report_comes_before_slurm_would_kill_it(event):
+    job = {"SLURM_JOB_ID": "7"}
+    if event == "the time limit nears":
+        job["SLURM_JOB_END_TIME"] = str(int(time.time()) + 7)
+    script = ("sh", "-c", '"$@" & read line', "sh", *RUN, "sleep", "60")
+    with running(*script, env=os.environ | job, text=True, **PIPES) as run:
+        if event == "the script ends":
+            wait_for(lambda: watches_a_process(psutil.Process(run.pid).children(recursive=True)))
+            run.terminate()
+        assert any("had not ended" in line for line in run.stderr)
+
+
+def watches_a_process(processes):
+    descriptors = (path for each in processes for path in Path(f"/proc/{each.pid}/fd").iterdir())
+    return any("pidfd" in os.readlink(path) for path in descriptors)
 
 
 @pytest.mark.parametrize("victim", ["watcher", "supervisor"])

@@ -31,6 +31,7 @@ class CommandFocus:
     def __init__(self, program: str, pid: int, supervisor: int, watcher: int) -> None:
         self.name = printable(f"{launches.MANAGER}/{program}/{pid}")
         self.job: str | None = None  # the workload of the rest of the Slurm job
+        self.script: int | None = None  # the process whose end is the job's
         self.launches_ranks = False
         self._pid = pid
         self._start_ticks = 0
@@ -58,6 +59,7 @@ class CommandFocus:
         workload = Workload(self.name, launches.MANAGER, processes[self._supervisor].user)
         if home.workload.manager == slurm.MANAGER:
             self.job = home.workload.name
+            self.script = _script(home, processes[self._supervisor])
             members |= _step_processes(home, [processes[pid] for pid in members]) - own
             # The job's cgroup gives the allocation, but its CPU time would include ours.
             group = home.workload.cgroup and home.workload.cgroup._replace(cpuacct=None)
@@ -65,6 +67,15 @@ class CommandFocus:
             rest = home.workload._replace(cgroup=None, request=None)
             rosters = {**rosters, self.job: Roster(rest, home.processes, home.busy)}
         return _regrouped(rosters, {ITSELF: own, workload: members})
+
+
+def _script(job: Roster, process: ProcessReading) -> int | None:
+    """The highest of a process's ancestors in the job, short of Slurm's own."""
+    above = {p.pid: p for p in job.processes if p.command != slurm.STEP_DAEMON}
+    script = None
+    while parent := above.pop(process.parent, None):
+        script, process = parent.pid, parent
+    return script
 
 
 def _step_processes(job: Roster, members: Iterable[ProcessReading]) -> set[int]:

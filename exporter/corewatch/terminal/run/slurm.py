@@ -1,38 +1,23 @@
 """What a run inside a Slurm job needs: the time that is left, and the request for next time."""
 
+import math
 import os
 import re
-import subprocess
 import time
 from collections.abc import Sequence
 
 from corewatch.checks import sizing
 from corewatch.terminal.run.history import Slice
 
-_SQUEUE_SECONDS = 3.0
-_TIME_LEFT = re.compile(r"(?:(\d+)-)?(?:(\d+):)?(\d+):(\d+)")
 # Fewer cores than a run's peak are suggested only if it would take at most this much longer.
 _SLOWDOWN = 1.05
 _STEP_CPUS = 0.25
 
 
-def stated_seconds_left() -> float | None:
-    """From Slurm 23.02, without a question to its controller."""
+def seconds_left() -> float:
+    """Slurm states the time limit from 23.02. Its controller is never asked."""
     end = os.environ.get("SLURM_JOB_END_TIME", "")
-    return int(end) - time.time() if end.isdecimal() else None
-
-
-def queried_seconds_left() -> float | None:
-    """None without a limit, or without an answer."""
-    command = ["squeue", "--noheader", "--format=%L", f"--jobs={os.environ.get('SLURM_JOB_ID')}"]
-    try:
-        answer = subprocess.run(command, capture_output=True, text=True, timeout=_SQUEUE_SECONDS)
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    if not (found := _TIME_LEFT.match(answer.stdout)):
-        return None
-    days, hours, minutes, seconds = map(int, found.groups("0"))
-    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+    return int(end) - time.time() if end.isdecimal() else math.inf
 
 
 def ranks_on_node() -> int:

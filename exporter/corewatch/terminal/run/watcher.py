@@ -1,5 +1,6 @@
 """The process that sweeps while the command runs, and writes the report."""
 
+import contextlib
 import json
 import math
 import os
@@ -20,7 +21,6 @@ from corewatch.terminal.run.supervisor import TERMINATING, Ending, Job
 _PAUSE_SHARE = 1 / 50
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.5, 15.0
 _SAVE_SECONDS = 10.0
-# Slurm may kill the rest of a job the moment that its script ends, so the report comes first.
 _BEFORE_THE_LIMIT = 5.0
 _AFTER_SIGTERM = 1.0
 _FRESH_SECONDS = 120.0
@@ -41,64 +41,85 @@ class Watcher:
         self._recorder = Recorder(focus, settings, job.started)
         self._written = -math.inf
         self._sweep_at = 0.0
-        self._limit_at: float | None = None  # None until it is looked up
         self._terminated_at = math.inf
+        left = slurm.seconds_left()
+        self._limit_at = time.monotonic() + left - _BEFORE_THE_LIMIT if left > 0 else math.inf
+        self._script: list[int] | None = None  # a descriptor that tells of its end, once known
+        self._last_words = ""
 
     def watch(self, sweep: Callable[[], Snapshot]) -> None:
+        news = self._job.news
         while True:
-            due = min(self._sweep_at, self._limit_at or math.inf, self._terminated_at)
-            if not select.select([self._job.news], [], [], max(0.0, due - time.monotonic()))[0]:
+            pause = min(self._sweep_at, self._limit_at, self._terminated_at) - time.monotonic()
+            ready, _, _ = select.select([news, *(self._script or ())], [], [], max(0.0, pause))
+            if set(ready) - {news}:
+                self._script = []
+                self._write_early(self._last_words)
+            elif not ready:
                 self._do_what_is_due(sweep)
-                continue
-            events = [json.loads(line) for line in os.read(self._job.news, 1 << 16).splitlines()]
-            if not events or events[-1] != TERMINATING:
-                self._write(Ending(*events[-1]) if events else None)
+            elif (event := _latest_event(news)) == TERMINATING:
+                self._terminated_at = min(self._terminated_at, time.monotonic() + _AFTER_SIGTERM)
+            else:
+                self._write_last(Ending(*event) if isinstance(event, list) else None)
                 return
-            self._terminated_at = min(self._terminated_at, time.monotonic() + _AFTER_SIGTERM)
 
     def _do_what_is_due(self, sweep: Callable[[], Snapshot]) -> None:
         now = time.monotonic()
-        if now >= self._terminated_at:
-            self._terminated_at = math.inf
-            self._write(None)
-        if self._limit_at and now >= self._limit_at:
-            self._near_the_limit()
         if now >= self._sweep_at:
             snapshot = sweep()
             self._recorder.add(snapshot)
             elapsed = snapshot.time - self._job.started
             pause = min(max(_PAUSE_SHARE * elapsed, _SHORTEST_PAUSE), _LONGEST_PAUSE)
             self._sweep_at = max(snapshot.time + pause, time.monotonic() + pause / 2)
-            if self._output.rewritable and now - self._written > _SAVE_SECONDS:
-                self._write(None)
-            if self._focus.job and self._limit_at is None:
-                self._plan_for_limit(slurm.stated_seconds_left() or slurm.queried_seconds_left())
+            self._prepare_to_be_killed()
+        if now >= self._terminated_at:
+            self._terminated_at = math.inf
+            self._write_early(self._render(None))
+        if now >= self._limit_at:
+            self._limit_at = math.inf
+            self._write_early(self._render(None))
 
-    def _plan_for_limit(self, left: float | None) -> None:
-        self._limit_at = time.monotonic() + (math.inf if left is None else left - _BEFORE_THE_LIMIT)
-
-    def _near_the_limit(self) -> None:
-        left = slurm.queried_seconds_left()
-        extended = left is not None and left > 2 * _BEFORE_THE_LIMIT
-        self._plan_for_limit(left if extended else None)
-        if not extended:
-            self._write(None)
-
-    def _write(self, ending: Ending | None) -> None:
-        """A stream that has just had the report gets only the news of the end."""
-        now, output, command = time.monotonic(), self._output, self._job.command
-        repeated = not output.rewritable and now - self._written < _FRESH_SECONDS
-        if repeated and (self._as_json or not ending):
+    def _prepare_to_be_killed(self) -> None:
+        """Slurm kills the rest of a job milliseconds after its script ends: no time to render."""
+        if self._output.rewritable:
+            if time.monotonic() - self._written > _SAVE_SECONDS:
+                self._write_early(self._render(None))
             return
-        self._written = now
-        summary = self._recorder.summary(now, ending)
+        if self._script is None and self._focus.script:
+            self._script = []
+            with contextlib.suppress(OSError):  # before Linux 5.3
+                self._script = [os.pidfd_open(self._focus.script)]
+        if self._script:
+            self._last_words = self._render(None)
+
+    def _has_fresh_report(self) -> bool:
+        return not self._output.rewritable and time.monotonic() - self._written < _FRESH_SECONDS
+
+    def _write_early(self, text: str) -> None:
+        if not self._has_fresh_report():
+            self._output.write(text, final=False)
+            self._written = time.monotonic()
+
+    def _write_last(self, ending: Ending | None) -> None:
+        """A stream that has just had the report gets only the news of the end."""
+        if not self._has_fresh_report():
+            self._output.write(self._render(ending), final=True)
+        elif ending and not self._as_json:
+            self._output.write(self._render(ending, briefly=True), final=True)
+
+    def _render(self, ending: Ending | None, briefly: bool = False) -> str:
+        command, summary = self._job.command, self._recorder.summary(time.monotonic(), ending)
         if self._as_json:
-            text = report.as_json(command, summary)
-        else:
-            render = report.heading if repeated else report.lines
-            with open(output.descriptor, "w", closefd=False) as file:
-                console = prose.console_on(file)
-                with console.capture() as captured:
-                    prose.show(console, render(command, summary, prose.page_width(console)))
-            text = captured.get()
-        output.write(text, final=ending is not None)
+            return report.as_json(command, summary)
+        lines = report.heading if briefly else report.lines
+        with open(self._output.descriptor, "w", closefd=False) as file:
+            console = prose.console_on(file)
+            with console.capture() as captured:
+                prose.show(console, lines(command, summary, prose.page_width(console)))
+        return captured.get()
+
+
+def _latest_event(news: int) -> object:
+    """None if the supervisor has died."""
+    lines = os.read(news, 1 << 16).splitlines()
+    return json.loads(lines[-1]) if lines else None
