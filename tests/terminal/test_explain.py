@@ -96,7 +96,7 @@ def test_it_says_what_it_could_not_see_and_leaves_itself_out():
 def test_a_straggler_is_listed_with_the_function_that_it_is_in():
     with running(compile_c(HERE / "uneven.c", "-fopenmp"), stdout=subprocess.PIPE) as job:
         slow = int(job.stdout.readline())
-        (finding,) = warnings(explained(f"--pid={job.pid}"))
+        (finding,) = wait_for(lambda: warnings(explained(f"--pid={job.pid}")), 60)
     lagging, waiting = finding["peers"]
     assert (lagging["peer"], lagging["lagging"]) == (f"thread {slow}", True)
     assert (lagging["library"], lagging["function"]) == ("uneven", "costly_item")
