@@ -44,7 +44,9 @@ def test_r_workers_with_openblas_pools(watched):
         workers = len(process.children())
         assert f"{workers} processes x {len(os.sched_getaffinity(0))} threads" in text
         assert "OPENBLAS_NUM_THREADS=1" in text
-        assert re.search(r"System time is \d+%.*\. (That|So few) [^.]*system time", text)
+        # How much a yielding pool spends in the kernel differs between kernels and runs.
+        system_percent = int(re.search(r"System time is (\d+)%", text)[1])
+        assert system_percent <= 10 or "comes from the surplus threads" in text
         assert "kill -STOP" in text
 
 
