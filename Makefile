@@ -2,7 +2,12 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q
+QUICK := not online and not runtimes and not cluster
+LANES := lane-online lane-rules lane-serving lane-rest
+RULE_TESTS := tests/checks tests/scoreboard tests/dashboards tests/fleet
+SERVING_TESTS := tests/web tests/config tests/deploy tests/gpu
 
+.PHONY: $(LANES)
 .PHONY: run demo test test-runtimes test-cluster lint generate previews scoreboard bench bench-spin fleet soak
 
 run: .venv/.runtime
@@ -14,8 +19,19 @@ demo: .venv/.dev
 
 test: .venv/.dev
 	scripts/install-tools test
+	$(MAKE) --no-print-directory --jobs --output-sync --keep-going $(LANES)
+	scripts/isolate $(PYTEST) -m "cores and $(QUICK)"
+
+# Most tests spend their time waiting, so they run side by side, each lane in its own namespaces.
+lane-online:
 	$(PYTEST) -m online
-	scripts/isolate $(PYTEST) -m "not online and not runtimes and not cluster"
+lane-rules:
+	scripts/isolate $(PYTEST) -m "not cores and $(QUICK)" $(RULE_TESTS)
+lane-serving:
+	scripts/isolate $(PYTEST) -m "not cores and $(QUICK)" $(SERVING_TESTS)
+lane-rest:
+	scripts/isolate $(PYTEST) -m "not cores and $(QUICK)" \
+	  $(addprefix --ignore=,$(RULE_TESTS) $(SERVING_TESTS))
 
 test-runtimes: .venv/.dev
 	scripts/install-tools test runtimes

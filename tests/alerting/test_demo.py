@@ -6,8 +6,11 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 
 from tests.support.programs import ROOT, running, wait_for
+
+pytestmark = pytest.mark.cores
 
 DEMO = (sys.executable, "-m", "demo")
 

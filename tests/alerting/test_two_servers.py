@@ -14,6 +14,8 @@ from tests.support.exporter import exporter
 from tests.support.programs import ROOT, compile_c, running, wait_for
 from tests.support.prometheus import configured
 
+pytestmark = pytest.mark.cores
+
 # The two drift past each other, so some scrapes share a sweep and the rest split an interval.
 INTERVALS = {2: "1s", 3: "1700ms"}  # by Prometheus version
 POOLS, THREADS = 3, max(os.cpu_count(), 2)

@@ -17,6 +17,8 @@ from tests.support.nvml import GIB, Card, Context, StandInNvml, busy, uuid
 from tests.support.programs import running, tool, wait_for
 from tests.support.prometheus import prometheus
 
+pytestmark = pytest.mark.cores
+
 SLEEP = ("sleep", "600")
 SPIN = ("sh", "-c", "while :; do :; done")
 # Beside MIG, Slurm's index is not NVML's.

@@ -13,6 +13,8 @@ import pytest
 from tests.support.exporter import COREWATCH, Metrics, exporter, fetch
 from tests.support.programs import compile_c, free_port, running, tool, wait_for
 
+pytestmark = pytest.mark.cores
+
 
 @pytest.fixture(scope="module")
 def spinners():

@@ -10,6 +10,8 @@ import pytest
 from tests.peers.following import PROGRAMS, following, program
 from tests.support.programs import ROOT, running, tool
 
+pytestmark = pytest.mark.cores
+
 RUNTIMES = ROOT / ".tools" / "runtimes"
 runtimes = pytest.mark.runtimes
 either_way = pytest.mark.parametrize("sampling", [True, False], ids=["sampled", "unsampled"])

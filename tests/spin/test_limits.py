@@ -17,6 +17,8 @@ from tests.spin.watching import PROGRAMS, open_events, program, watching, withou
 from tests.support.exporter import COREWATCH, exporter
 from tests.support.programs import ROOT, running, tool, wait_for
 
+pytestmark = pytest.mark.cores
+
 
 def all_spin(watch, threads=1):
     ratios = watch.ratios().values()

@@ -9,6 +9,8 @@ import pytest
 from tests.spin.watching import PROGRAMS, mpi_command, program, watching, without_privilege
 from tests.support.programs import ROOT, tool
 
+pytestmark = pytest.mark.cores
+
 runtimes = pytest.mark.runtimes
 ACTIVE = {"OMP_WAIT_POLICY": "active"}
 OPENMP = [

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import time
+import uuid
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -27,8 +28,10 @@ def compile_c(source, *flags, compiler="cc", name=None):
     output = BUILD / (name or source.stem)
     if not output.exists() or output.stat().st_mtime < source.stat().st_mtime:
         output.parent.mkdir(parents=True, exist_ok=True)
-        command = [tool(compiler), "-O2", "-pthread", "-o", output, source, *flags]
-        subprocess.run(command, check=True)
+        # Another test run may be building it too.
+        draft = output.with_name(f"{output.name}.{uuid.uuid4().hex}")
+        subprocess.run([tool(compiler), "-O2", "-pthread", "-o", draft, source, *flags], check=True)
+        draft.replace(output)
     return output
 
 

@@ -25,6 +25,8 @@ from tests.terminal.commands import (
     warnings,
 )
 
+pytestmark = pytest.mark.cores
+
 BRIEFLY = "--duration=3"
 
 

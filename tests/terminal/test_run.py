@@ -14,6 +14,8 @@ from tests.support.exporter import COREWATCH
 from tests.support.programs import running, wait_for
 from tests.terminal.commands import JULIA_TAIL, NUMPY_WORKERS, TWO_CORES, corewatch, warnings
 
+pytestmark = pytest.mark.cores
+
 TEN_SECONDS = ("timeout", "10")
 # The worker leaves for a session of its own as an orphan, and tells the CPU time that it got.
 ESCAPING = """

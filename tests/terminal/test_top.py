@@ -6,11 +6,15 @@ import os
 import re
 import threading
 
+import pytest
+
 from tests.support import nvml
 from tests.support.exporter import COREWATCH
 from tests.support.procfs import FakeHost
 from tests.support.programs import running
 from tests.terminal.commands import HOSTILE_NAME, spinners, terminal
+
+pytestmark = pytest.mark.cores
 
 # Three threads on one core. Which it is depends on whether another core is idle.
 CROWDED = re.compile("AffinityConflict|CpuQueueing")
