@@ -390,7 +390,6 @@ groups:
     expr: |-
       corewatch:workload:queued_cpus
       and ignoring (user) corewatch:workload:judged
-      and corewatch:workload:used_cpus > 0.2
       and corewatch:workload:queued_cpus > 0.25
       unless corewatch:workload:load_ratio > 1.4
       unless ignoring (workload) corewatch:node:last_queue_ratio > 2.5
@@ -676,6 +675,7 @@ groups:
         {{- if and $system_ratio $switches_per_cpu_second }}System time is {{ $system_ratio | first | value | printf "%.2f" | humanizePercentage }}, at {{ $switches_per_cpu_second | first | value | printf "%.0f" }} switches a CPU second. {{ end }}
         {{- if and (printf "corewatch:workload:system_ratio{%s} > 0.1" $workload | query) (printf "corewatch:workload:switches_per_cpu_second{%s} > 5000" $workload | query) }}That system time comes from the surplus threads, which keep yielding to each other. {{ end }}
         {{- if and (printf "corewatch:workload:system_ratio{%s} > 0.1" $workload | query) (printf "corewatch:workload:switches_per_cpu_second{%s} < 5000" $workload | query) }}So few switches do not explain that system time. {{ end }}
+        {{- if (printf "corewatch:workload:system_ratio{%s} < 0.1" $workload | query) }}That is too little system time to be the problem. {{ end }}
         {{- if and $queued_cpus $overhead_cpus }}It queues for {{ $queued_cpus | first | value | printf "%.1f" }} cores, and loses at least {{ $overhead_cpus | first | value | printf "%.1f" }} to overhead. {{ end }}
         {{- if (not (printf "corewatch:workload:spinning_cpus{%s}" $workload | query)) }}Spinning, often the larger loss, is not sampled. {{ end }}
       now: |-

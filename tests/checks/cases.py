@@ -110,6 +110,13 @@ SICK = {
         ),
         "NoisyNeighbor",
     ),
+    "starved in an allocation": (
+        Node(
+            Job("slurm/8", run=0.1, queue=0.9, usable=1, spare=0, gauges={"allocated_cpus": 1}),
+            replace(HOG, run=0.9, queue=0.1, spare=0),
+        ),
+        "NoisyNeighbor",
+    ),
     "two active OpenMP jobs": (
         Node(*copies(OPENMP, 2, run=0.99, queue=1.01, spin=0.72)),
         "NoisyNeighbor",

@@ -390,7 +390,6 @@ groups:
     expr: |-
       corewatch:workload:queued_cpus
       and ignoring (user) corewatch:workload:judged
-      and corewatch:workload:used_cpus > <threshold working_cpus>
       and corewatch:workload:queued_cpus > <threshold lost_cpus>
       unless corewatch:workload:load_ratio > <threshold overload>
       unless ignoring (workload) corewatch:node:last_queue_ratio > <threshold host_queue_ratio>
@@ -676,6 +675,7 @@ groups:
         {{- if and $system_ratio $switches_per_cpu_second }}System time is {{ $system_ratio | first | value | printf "%.2f" | humanizePercentage }}, at {{ $switches_per_cpu_second | first | value | printf "%.0f" }} switches a CPU second. {{ end }}
         {{- if and (printf "corewatch:workload:system_ratio{%s} > <threshold notable_system_ratio>" $workload | query) (printf "corewatch:workload:switches_per_cpu_second{%s} > <threshold system_switches>" $workload | query) }}That system time comes from the surplus threads, which keep yielding to each other. {{ end }}
         {{- if and (printf "corewatch:workload:system_ratio{%s} > <threshold notable_system_ratio>" $workload | query) (printf "corewatch:workload:switches_per_cpu_second{%s} < <threshold system_switches>" $workload | query) }}So few switches do not explain that system time. {{ end }}
+        {{- if (printf "corewatch:workload:system_ratio{%s} < <threshold notable_system_ratio>" $workload | query) }}That is too little system time to be the problem. {{ end }}
         {{- if and $queued_cpus $overhead_cpus }}It queues for {{ $queued_cpus | first | value | printf "%.1f" }} cores, and loses at least {{ $overhead_cpus | first | value | printf "%.1f" }} to overhead. {{ end }}
         {{- if (not (printf "corewatch:workload:spinning_cpus{%s}" $workload | query)) }}Spinning, often the larger loss, is not sampled. {{ end }}
       now: |-

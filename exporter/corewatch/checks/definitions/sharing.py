@@ -1,7 +1,7 @@
 """Others take the cores: workloads on the same node, or the hypervisor."""
 
 from corewatch.checks.check import Check, Guide, above, present, say, unless
-from corewatch.checks.definitions.advice import PARALLEL, WORKING, runs, runs_kind
+from corewatch.checks.definitions.advice import PARALLEL, runs, runs_kind
 from corewatch.checks.signals import node, peers
 from corewatch.checks.signals import workloads as w
 from corewatch.model.runtimes import Kind
@@ -14,8 +14,7 @@ NOISY_NEIGHBOR = Check(
     "fits its cores but waits for them behind other workloads",
     cost=w.QUEUED,
     requires=(
-        WORKING,
-        above(w.QUEUED, "lost_cpus"),
+        above(w.QUEUED, "lost_cpus"),  # however little it runs: a starved job hardly does
         unless(above(w.LOAD, "overload")),
         # The node has only just filled up, and HostOversubscribed is on its way.
         unless(above(node.QUEUEING_NOW, "host_queue_ratio")),

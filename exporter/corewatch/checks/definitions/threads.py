@@ -144,6 +144,10 @@ THREAD_OVERSUBSCRIPTION = Check(
                 below(w.SWITCHES, "system_switches"),
             ),
         ),
+        say(
+            "That is too little system time to be the problem.",
+            when=(below(w.SYSTEM_RATIO, "notable_system_ratio"),),
+        ),
         say("It queues for {1} cores, and loses at least {1} to overhead.", w.QUEUED, w.OVERHEAD),
         say(
             "Spinning, often the larger loss, is not sampled.", when=(unless(present(w.SPINNING)),)
