@@ -50,7 +50,8 @@ class Bench:
             outside_cpus=round(max(0, self._value(_OUTSIDE, end)), 2),
             usual=[name for name, rule in USUAL_RULES.items() if self._value(rule, end)],
             warnings={mode: self._warnings(mode, span, departed) for mode in MODES},
-            series={mode: self._series(mode, span, departed) for mode in MODES},
+            # Our own workloads would be five sixths of a recording, and of its replay time.
+            series={mode: self._series(mode, span, departed | self._ours) for mode in MODES},
         )
         return run, notifications
 
@@ -63,20 +64,20 @@ class Bench:
         expression = expression.replace("$mode", 'instance="sampling"').replace("$ours", ours)
         return self._server.value(expression, time=when)
 
-    def _range(self, selector, span, departed):
-        """Each series over the span, but for those of the case before."""
+    def _range(self, selector, span, left_out):
+        """Each series over the span, but for those of some workloads."""
         result = self._server.api("query_range", query=selector, step=1, **span)["result"]
-        return [series for series in result if series["metric"].get("workload") not in departed]
+        return [series for series in result if series["metric"].get("workload") not in left_out]
 
     def _warnings(self, mode, span, departed):
         selector = f'ALERTS{{instance="{mode}",alertstate="firing",severity!="info"}}'
         alerts = self._range(selector, span, departed)
         return sorted({alert["metric"]["alertname"].removeprefix(PREFIX) for alert in alerts})
 
-    def _series(self, mode, span, departed):
+    def _series(self, mode, span, left_out):
         selector = f'{{instance="{mode}",__name__=~"{self.recorded}"}}'
         recording = []
-        for series in self._range(selector, span, departed):
+        for series in self._range(selector, span, left_out):
             values = [None] * (int(span["end"] - span["start"]) + 1)
             for when, text in series["values"]:
                 values[round(when - span["start"])] = round(float(text), 3)

@@ -14,6 +14,7 @@ from tests.support import promtool
 from tests.support.promtool import Target
 
 KNOWN_MISSES = recordings.DIRECTORY.with_name("known_misses.json")
+_BATCH = 120  # promtool holds about 4 MiB for each recording
 
 
 def everything(directory=recordings.DIRECTORY):
@@ -38,10 +39,12 @@ def by_rules(recorded):
     """What fired in each recording, as (alert, severity, workload). Each is a node of one fleet."""
     targets = [Target({"job": "corewatch", "instance": t}, s) for t, s in recorded.items()]
     fired = {title: set() for title in recorded}
-    for alert in promtool.replay(rules(), targets, interval=1).alerts:
-        labels = alert.labels
-        if alert.times[0] < len(recorded[title := labels["instance"]]):
-            fired[title].add((labels["alertname"], labels["severity"], labels.get("workload")))
+    for start in range(0, len(targets), _BATCH):
+        for alert in promtool.replay(rules(), targets[start : start + _BATCH], interval=1).alerts:
+            labels = alert.labels
+            # The replay goes on until the longest recording has ended.
+            if alert.times[0] < len(recorded[title := labels["instance"]]):
+                fired[title].add((labels["alertname"], labels["severity"], labels.get("workload")))
     return fired
 
 

@@ -1,0 +1,7 @@
+"""The scoreboard's tables, from its recordings."""
+
+from benchmarks.scoreboard import report
+
+
+def files() -> dict[str, str]:
+    return {"docs/scoreboard.md": report.page()}
