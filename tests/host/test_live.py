@@ -128,7 +128,8 @@ def test_promtool_finds_no_fault(server):
 # The interpreter may lie where only root can read, so root is given up after the imports.
 AS_NOBODY = """
 import ctypes, encodings.idna, os, sys
-import corewatch.checks.runbooks, corewatch.cli, corewatch.web.routes, corewatch.web.server
+import corewatch.checks.runbooks, corewatch.cli, corewatch.sharing, corewatch.sweep
+import corewatch.web.routes, corewatch.web.server
 if os.getuid() == 0:
     os.setgroups([]); os.setgid(65534); os.setuid(65534)
     ctypes.CDLL(None).prctl(4, 1)  # dumpable again, as after an exec

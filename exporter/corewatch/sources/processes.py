@@ -49,6 +49,9 @@ class ProcessScanner:
         }
         return {pid: process.reading for pid, process in self._tracked.items()}
 
+    def close(self) -> None:
+        self._drop_all_but([])
+
     def _list(self) -> list[int]:
         return [int(name) for name in os.listdir(self._procfs) if name.isdecimal()]
 
