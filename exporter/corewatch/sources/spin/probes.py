@@ -20,6 +20,7 @@ MAX_SWITCH_RATE = 2000
 BURST_SHARE = 0.1
 _MAX_PENDING = 2 * SAMPLES_PER_SWEEP
 _RETRY_SECONDS = 60.0
+_SPARE_DESCRIPTORS = 16  # without a few to read symbols with, samples are of no use
 _EXHAUSTED = (errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
@@ -87,7 +88,7 @@ class Events:
         """Sample these threads until the next sweep, or as many of them as there is room for."""
         if now >= self._widen_at:
             descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-            self._room = min(MAX_EVENTS, descriptors // 4)
+            self._room = max(1, min(MAX_EVENTS, (descriptors - _SPARE_DESCRIPTORS) // 4))
         probes = [probe for probe in probes if now >= probe.retry_at]
         if len(probes) > self._room:
             probes = sorted(probes, key=lambda probe: probe.turn_at)[: self._room]
