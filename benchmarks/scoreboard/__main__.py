@@ -10,6 +10,9 @@ from benchmarks.scoreboard.case import N
 from benchmarks.scoreboard.cases import CASES
 from benchmarks.scoreboard.measure import bench
 
+# Evaluating every second, Prometheus grows dearer as it fills, until it is a noisy neighbour.
+CASES_PER_SERVER = 15
+
 
 def parse():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.scoreboard", description=__doc__)
@@ -42,11 +45,12 @@ def show(case, number, run, notifications):
 
 
 def record(wanted, directory, with_text):
-    with bench() as stack:
-        for number, case in wanted:
-            run, notifications = stack.run(case)
-            recordings.append(directory, case.name, run)
-            show(case, number, run, notifications if with_text else [])
+    for first in range(0, len(wanted), CASES_PER_SERVER):
+        with bench() as stack:
+            for number, case in wanted[first : first + CASES_PER_SERVER]:
+                run, notifications = stack.run(case)
+                recordings.append(directory, case.name, run)
+                show(case, number, run, notifications if with_text else [])
 
 
 def main():
