@@ -109,8 +109,10 @@ def spread(costs: list[float]) -> str:
 
 
 def compare(scrapes: int) -> bool:
-    print("| Population | corewatch, ms | process-exporter, ms | Cheaper by | Target | Resident, MiB "
-          "| Kept descriptors, MiB of kernel memory |\n|---|---|---|---|---|---|---|")  # fmt: skip
+    print(
+        "| Population | corewatch, ms | process-exporter, ms | Cheaper by | Target "
+        "| Resident, MiB | Kept descriptors, MiB of kernel memory |\n|---|---|---|---|---|---|---|"
+    )
     met = True
     for population in COMPARED:
         with populated(population):
