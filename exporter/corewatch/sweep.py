@@ -154,9 +154,10 @@ class Sweeper:
         return without_names(snapshot) if config.hide_names else snapshot
 
     def close(self) -> None:
-        """Ends the NVML child. Safe while a sweep is under way on another thread."""
+        """Ends sampling and the NVML child. Safe while a sweep is under way on another thread."""
         if self._gpus:
             self._gpus.close()
+        self._sampler.close()
 
     def _take_census(self, config: Config, now: float) -> _Census | None:
         if self._enabled <= {"cpu"}:

@@ -29,9 +29,15 @@ class Follower:
         self.named = set()  # every laggard of every sweep
         self._output = output
         self._collectors = ("process", "workload", "spin") if sampling else ("process", "workload")
+        self._sweeper = None
         self.restart()
 
+    def close(self):
+        if self._sweeper:
+            self._sweeper.close()
+
     def restart(self):
+        self.close()
         self._sweeper = Sweeper(HostPaths(), self._collectors, Config())
 
     def printed(self):
@@ -74,6 +80,7 @@ def following(*command, sampling=True, env=None):
         try:
             yield follower
         finally:
+            follower.close()
             print(follower.account)  # shown on failure, and with -s
             for child in psutil.Process(job.pid).children(recursive=True):
                 with contextlib.suppress(psutil.NoSuchProcess):
