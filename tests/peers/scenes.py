@@ -21,6 +21,7 @@ class Doing(NamedTuple):
     wakes: float = 0
     name: str = ""  # the command's, unless given
     masked: bool = False
+    futex: str | None = None
 
 
 WORK, REST = Doing(1.0), Doing()
@@ -60,7 +61,7 @@ class Scene:
             if readings[-1].busy and len(threads) > 1:
                 facts[pid] = {
                     tid: ThreadFacts(
-                        d.name or command, d.masked, 0.0, d.wait, 0.0, 1 + self._wakes[tid]
+                        d.name or command, d.masked, 0.0, d.wait, 0.0, 1 + self._wakes[tid], d.futex
                     )
                     for tid, d in threads.items()
                 }

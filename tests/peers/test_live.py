@@ -56,6 +56,14 @@ def test_an_openmp_tail_whose_peer_spins():
         job.until(lambda: job.laggards() == [(f"thread {job.printed()}", "work")])
 
 
+def test_plain_threads_at_a_barrier_wait_for_the_one_that_works():
+    with following(program("sleepers", "-pthread"), "barrier", sampling=False) as job:
+        job.until(job.laggards)
+        (balance,) = job.account.balances
+        assert (balance.peers, balance.working) == (2, 1)
+        assert job.named.isdisjoint({f"thread {job.printed()}", f"thread {job.job.pid}"})
+
+
 def test_a_sleeping_tail_is_found_unsampled_and_after_a_restart():
     with following(program("team", "-fopenmp"), 1, sampling=False) as job:
         job.until(lambda: job.laggards() == [(f"thread {job.printed()}", "work")])

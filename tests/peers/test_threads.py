@@ -104,3 +104,61 @@ def test_an_ocaml_domain_stalls_unless_its_backup_serves_collections(backup_wake
     start = before.account.stalled_seconds
     assert before.play(1, {100: threads}).account.stalled_seconds - start == pytest.approx(stalled)
     assert not before.named
+
+
+def test_an_ocaml_domain_that_waits_on_a_condition_is_not_stalled():
+    threads = [Doing(0.1, wakes=90, futex="condition"), BACKUP, WORK, BACKUP]
+    assert Scene().play(9, {100: threads}).account.stalled_seconds == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "futex", "stalls"),
+    [("app", "timed", False), ("app", "lock", True), ("python3", "timed", True)],
+    ids=["paced", "a mutex", "the GIL"],
+)
+def test_waits_with_a_deadline_are_no_stall_but_for_the_gil(command, futex, stalls):
+    scene = Scene(command).play(10, {100: [REST, *[Doing(0.5, wakes=100, futex=futex)] * 2]})
+    assert bool(scene.account.stalled_seconds) == stalls
+
+
+@pytest.mark.parametrize(
+    ("run", "futexes", "stalls"),
+    [
+        (0.52, ["timed"] * 2, True),
+        (0.62, ["timed"] * 2, False),
+        (0.26, ["timed"] * 4, False),
+        (0.26, ["timed", *["condition"] * 3], True),
+    ],
+    ids=["two at a monitor", "two that sleep", "four that sleep", "four at a monitor"],
+)
+def test_java_threads_that_sleep_are_told_from_those_at_a_monitor(run, futexes, stalls):
+    workers = [Doing(run, wakes=400, futex=futex) for futex in futexes]
+    scene = Scene("java").play(10, {100: [REST, REST._replace(name="VM Thread"), *workers]})
+    assert bool(scene.account.stalled_seconds) == stalls
+
+
+@pytest.mark.parametrize(
+    ("command", "futex", "named"),
+    [("app", "barrier", {"thread 101"}), ("app", "condition", set()), ("R", "barrier", set())],
+    ids=["a team", "a pipeline", "a library's pool"],
+)
+def test_part_timers_wait_for_a_laggard_only_at_a_barrier(command, futex, named):
+    waiter = Doing(0.2, wakes=40, futex=futex)
+    assert Scene(command).play(20, {100: [REST, WORK, *[waiter] * 15]}).named == named
+
+
+def test_light_threads_beside_an_even_team_are_no_part_of_it():
+    worker, logger = Doing(0.95, wakes=40, futex="barrier"), Doing(0.1, wakes=9, futex="condition")
+    assert not Scene().play(20, {100: [REST, worker, worker, logger, logger]}).named
+
+
+def test_julias_interactive_main_thread_is_no_worker_however_busy():
+    scene = Scene("julia", ("julia", "-t", "2"))
+    worker = Doing(0.9, wakes=500)
+    scene.play(10, {100: [Doing(0.3, wakes=900), REST, worker, worker, REST]})
+    assert not scene.play(10, {100: [WORK, REST, REST, REST, REST]}).named
+
+
+def test_an_older_julias_main_thread_is_a_worker():
+    scene = Scene("julia", ("julia", "-t", "2")).play(10, {100: [WORK, REST, WORK, Doing(0.1)]})
+    assert scene.play(10, {100: [WORK, REST, REST, REST]}).laggards == {"thread 100": "work"}

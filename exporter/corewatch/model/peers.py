@@ -8,6 +8,7 @@ Level = Literal["thread", "process"]
 Cause = Literal["work", "shared_core", "blocked"]
 # "requests" is an event loop or a listening socket; "io" is any other pipe, socket or poll.
 Wait = Literal["futex", "timer", "disk", "io", "requests", "other"]
+Futex = Literal["lock", "barrier", "condition", "timed"]
 
 
 class ThreadFacts(NamedTuple):
@@ -18,6 +19,7 @@ class ThreadFacts(NamedTuple):
     # Lifetime totals, kept fresh only in processes that may hold a pool.
     queue_seconds: float = 0.0
     switches: int = 0
+    futex: Futex | None = None  # the kind that it was last seen to sleep on
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Who the threads of a busy process are, and where sleeping threads and processes wait."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,9 +8,11 @@ from dataclasses import dataclass, field
 from corewatch.model.peers import ThreadFacts, Wait, WaitReading, has_backup_threads
 from corewatch.model.processes import ProcessReading
 from corewatch.model.workloads import Roster
+from corewatch.sources.futexes import FutexWords, parse_call
 from corewatch.sources.host import TICKS_PER_SECOND, HostPaths, read_file
 
 MAX_READS = 512  # files in one sweep; the next sweep begins with those that were left out
+MAX_CALL_READS = 32  # of those, system calls: each can wait a clock tick for its thread
 CANDIDATE_SECONDS = 0.5  # of lifetime CPU, below which nothing can be a peer yet
 _CATCHABLE_SIGNALS = 0x7FFBFEFF  # stat shows the first 31; KILL and STOP cannot be blocked
 
@@ -51,6 +54,8 @@ class _Known:
     identified_at: dict[int, float] = field(default_factory=dict)
     watched_at: dict[int, float] = field(default_factory=dict)
     sweep: int = 0  # the last in which all of it was read
+    # None once its system calls were refused: a security module logs every such attempt.
+    futexes: FutexWords | None = field(default_factory=FutexWords)
 
 
 class WaitReader:
@@ -59,11 +64,13 @@ class WaitReader:
         self._known: dict[tuple[int, int, int], _Known] = {}
         self._sweep = 0
         self._reads_left = 0
+        self._call_reads_left = 0
 
     def read(self, rosters: Sequence[Roster]) -> WaitReading:
         active = [roster for roster in rosters if roster.busy]
         self._sweep += 1
         self._reads_left = MAX_READS // 4
+        self._call_reads_left = MAX_CALL_READS
         sleepers = {
             process.pid: wait
             for roster in active
@@ -122,13 +129,26 @@ class WaitReader:
         for tid in due[: self._reads_left // 2]:
             counters = (self._read(process.pid, tid, "schedstat") or b"").split()
             if len(counters) == 3 and all(map(bytes.isdigit, counters)):
-                facts = known.facts[tid]
-                known.facts[tid] = facts._replace(
-                    wait=classify_wait(self._read(process.pid, tid, "wchan")) or facts.wait,
-                    queue_seconds=int(counters[1]) / 1e9,
-                    switches=int(counters[2]),
+                known.facts[tid] = self._with_wait(process.pid, tid, known)._replace(
+                    queue_seconds=int(counters[1]) / 1e9, switches=int(counters[2])
                 )
                 known.watched_at[tid] = lifetimes[tid]
+
+    def _with_wait(self, pid: int, tid: int, known: _Known) -> ThreadFacts:
+        facts = known.facts[tid]
+        wait = classify_wait(self._read(pid, tid, "wchan"))
+        affordable = min(self._call_reads_left, self._reads_left) > 0
+        if wait != "futex" or known.futexes is None or not affordable:
+            return facts._replace(wait=wait or facts.wait)
+        self._call_reads_left -= 1
+        if (syscall := self._read(pid, tid, "syscall")) is None:
+            if os.path.exists(f"{self._procfs}/{pid}/task/{tid}"):
+                known.futexes = None
+        elif call := parse_call(syscall):
+            return facts._replace(wait=wait, futex=known.futexes.classify(call))
+        elif syscall.startswith(b"running"):
+            return facts  # it woke between the two reads
+        return facts._replace(wait=wait)
 
     def _read(self, pid: int, tid: int, name: str) -> bytes | None:
         if self._reads_left <= 0:

@@ -1,6 +1,6 @@
 """Tells threads that sleep for each other from threads that sleep for want of work.
 
-Both wait on a futex, so the kernel's answer alone does not tell them apart.
+Both wait on a futex, so the kernel function that they sleep in does not tell them apart.
 """
 
 from collections.abc import Collection, Mapping
@@ -8,11 +8,12 @@ from statistics import median
 from typing import NamedTuple
 
 from corewatch.accounting.peers.history import IDLE, Effort, total
-from corewatch.model.peers import ThreadFacts
+from corewatch.model.peers import Futex, ThreadFacts
 
 # When threads wait for each other, one of them always runs.
 ALWAYS_ONE = 0.85
 ONLY_ONE = 1.3  # with what it costs to hand a lock over
+EXACTLY_ONE = 1.15
 HANDOVERS = 500.0  # wakes a second
 BOTTLENECK = 0.9
 # One thread's wakes can account for another's if there are this share as many.
@@ -42,13 +43,30 @@ def pool_stall(
     return sum(1 - rates[tid].demand for tid in busy)
 
 
+def native_pool_stall(
+    pool: Collection[int], rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]
+) -> float:
+    """Threads whose every wait has a deadline pace themselves. Not so under Python's GIL."""
+    return 0.0 if _futexes(pool, rates, facts) == {"timed"} else pool_stall(pool, rates, facts)
+
+
 def jvm_pool_stall(
     pool: Collection[int], rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]
 ) -> float:
     """Java's sleep is a futex too, so only one runner at a time, often relieved, is a stall."""
     together = total(rates[tid] for tid in pool)
     take_turns = together.run < ONLY_ONE and together.wakes > HANDOVERS
+    if _futexes(pool, rates, facts) == {"timed"}:
+        # Of those that wait for a monitor, one polls it with a deadline, and no more.
+        two = sum(rates[tid].demand >= IDLE for tid in pool) == 2
+        take_turns = take_turns and two and together.run < EXACTLY_ONE
     return pool_stall(pool, rates, facts) if take_turns else 0.0
+
+
+def _futexes(
+    pool: Collection[int], rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]
+) -> set[Futex]:
+    return {kind for tid in pool if rates[tid].demand >= IDLE and (kind := facts[tid].futex)}
 
 
 def ocaml_domains(rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]) -> Domains:
@@ -56,6 +74,7 @@ def ocaml_domains(rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts])
 
     A domain that blocks by choice leaves collections to its backup thread, which then wakes for
     each. A domain that waits in a collection wakes itself, and its backup has little to do.
+    Where collections are rare, only the kind of futex shows that choice.
     """
     domains = [tid for tid, thread in facts.items() if not thread.signals_blocked]
     sleepers = [tid for tid in domains if rates[tid].demand < BOTTLENECK]
@@ -64,7 +83,8 @@ def ocaml_domains(rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts])
     pauses = max((rates[tid].wakes for tid in waking), default=0.0)
     serving = max(SERVING_COLLECTIONS, COMPARABLE * pauses)
     blocked = sum(facts[tid].signals_blocked and rates[tid].wakes > serving for tid in facts)
-    stalled = waking[: max(0, len(sleepers) - blocked)]
+    held = [tid for tid in waking if facts[tid].futex not in ("condition", "timed")]
+    stalled = held[: max(0, len(sleepers) - blocked)]
     if sum(rates[tid].demand for tid in domains) < ALWAYS_ONE:
         stalled = []
     return Domains(

@@ -6,8 +6,19 @@ from typing import NamedTuple
 
 from corewatch.accounting.peers import roles
 from corewatch.accounting.peers.balance import NOTICEABLE, Bond, Member, weigh
-from corewatch.accounting.peers.history import FLAT_OUT, Effort, History, effort_of
-from corewatch.accounting.peers.stalls import jvm_pool_stall, ocaml_domains, pool_stall
+from corewatch.accounting.peers.history import (
+    FLAT_OUT,
+    REAL_WORK_SECONDS,
+    Effort,
+    History,
+    effort_of,
+)
+from corewatch.accounting.peers.stalls import (
+    jvm_pool_stall,
+    native_pool_stall,
+    ocaml_domains,
+    pool_stall,
+)
 from corewatch.model.peers import Balance, ThreadFacts, has_backup_threads
 from corewatch.model.processes import ProcessReading
 from corewatch.model.runtimes import RUNTIMES, Kind
@@ -61,7 +72,8 @@ class ThreadPools:
         elif any(roles.serves_jvm(thread.name) for thread in facts.values()):
             stalled = sum(jvm_pool_stall(pool, view.rates, facts) for pool in pools)
         else:
-            stalled = sum(pool_stall(pool, view.rates, facts) for pool in pools)
+            stall = pool_stall if _hosts_a_library_pool(view) else native_pool_stall
+            stalled = sum(stall(pool, view.rates, facts) for pool in pools)
         balances = [balance for pool in pools if (balance := self._weigh(view, pool))]
         if domains and stalled >= NOTICEABLE:
             balances = [balance for balance in balances if not balance.laggards]
@@ -102,13 +114,15 @@ class ThreadPools:
     def _weigh(self, view: _View, pool: list[int]) -> Balance | None:
         pid, bond = view.process.pid, Bond.UNKNOWN
         if roles.is_julia(view.process):
-            main_works = pid in pool and view.rates[pid].demand >= NOTICEABLE
-            if (workers := roles.julia_workers(view.process, view.facts, main_works)) is not None:
+            if (workers := self._julia_workers(view)) is not None:
                 pool, bond = [tid for tid in pool if tid in workers], Bond.TEAM
         elif pid in pool and _is_openmp(view):
             bond = Bond.TEAM
         if bond is Bond.UNKNOWN and pid in pool and self._main_only_prepared(view, pool):
             pool = [tid for tid in pool if tid != pid]
+        known_team = bond is not Bond.UNKNOWN
+        if not known_team and (team := _meet_at_a_barrier(view, pool)):
+            pool, bond = team, Bond.TEAM
         members = [
             Member(pid, tid, None, rate, rate.useful, view.facts[tid].wait, tenure)
             for tid in pool
@@ -116,9 +130,27 @@ class ThreadPools:
         ]
         balance = weigh("thread", members, bond)
         main_alone = balance and [peer.tid for peer in balance.laggards] == [pid]
-        if main_alone and bond is Bond.UNKNOWN and _in_serial_phase(view, members):
+        if main_alone and not known_team and _in_serial_phase(view, members):
             return None
         return balance
+
+    def _julia_workers(self, view: _View) -> set[int] | None:
+        """From 1.12 on, the main thread only hands work out, and one more thread takes its place.
+
+        Before, that thread is the collector's first. What it does tells which of the two it is.
+        """
+        pid = view.process.pid
+        apart = roles.julia_workers(view.process, view.facts, main_works=False)
+        if apart is None or pid not in view.rates or view.rates[pid].demand < NOTICEABLE:
+            return apart
+        with_main = roles.julia_workers(view.process, view.facts, main_works=True) or set()
+        lifetimes = view.process.thread_run_seconds
+        least = min((lifetimes[tid] for tid in apart & with_main), default=lifetimes[pid])
+        for tid in (apart - with_main) & view.rates.keys() - self._helpers:
+            busier = view.rates[tid].demand > view.rates[pid].demand
+            if busier or lifetimes[tid] >= max(least / 2, REAL_WORK_SECONDS):
+                return apart
+        return with_main
 
     def _main_only_prepared(self, view: _View, pool: list[int]) -> bool:
         """Whether the main thread could have done all its work before its namesakes began."""
@@ -154,6 +186,14 @@ def _is_openmp(view: _View) -> bool:
     return (
         "openmp" in runtimes and not runtimes & _SELF_BALANCING and not _hosts_a_library_pool(view)
     )
+
+
+def _meet_at_a_barrier(view: _View, pool: list[int]) -> list[int]:
+    """Those that sleep at one, with those that hardly sleep. A library's pool is not judged."""
+    waiters = {tid for tid in pool if view.facts[tid].futex == "barrier"}
+    if not waiters or _hosts_a_library_pool(view) or view.spin.mapped_runtimes & _SELF_BALANCING:
+        return []
+    return [tid for tid in pool if tid in waiters or view.rates[tid].demand >= FLAT_OUT]
 
 
 def _in_serial_phase(view: _View, members: list[Member]) -> bool:

@@ -1,0 +1,46 @@
+"""Real threads, asleep on each kind of futex."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corewatch.sources.futexes import FutexCall, FutexWords, parse_call
+from tests.peers.following import program
+from tests.support.programs import running, wait_for
+
+
+@pytest.mark.parametrize("kind", ["barrier", "condition", "timed", "lock"])
+def test_the_kind_of_futex_is_told_from_the_call(kind):
+    with running(program("sleepers", "-pthread"), kind, stdout=subprocess.PIPE) as job:
+        syscall = Path(f"/proc/{job.pid}/task/{int(job.stdout.readline())}/syscall")
+        words, seen = FutexWords(), []
+
+        def seen_enough():
+            if call := parse_call(syscall.read_bytes()):
+                seen.append(words.classify(call))
+            return len(seen) >= 5 and seen[-1] == kind
+
+        wait_for(seen_enough, 30, kind, pause=0.07)
+    assert set(seen) <= {kind, "lock"} if kind == "barrier" else set(seen) == {kind}
+
+
+@pytest.mark.parametrize(
+    "content", [b"running\n", b"-1 0x7ffc 0x7f12\n", b"7 0x1 0x2 0x3 0x0 0x0 0x0 0x7ffc 0x7f12\n"]
+)
+def test_a_thread_in_no_futex_gives_nothing(content):
+    assert parse_call(content) is None
+
+
+@given(st.binary(max_size=8))
+def test_a_cut_file_gives_nothing(content):
+    assert parse_call(content) is None
+
+
+def test_a_barrier_is_still_found_among_countless_locks():
+    words = FutexWords()
+    assert {words.classify(FutexCall(a, 0, 2, False)) for a in range(10_000)} == {"lock"}
+    rounds = [words.classify(FutexCall(1 << 40, 0, value, False)) for value in (8, 16)]
+    assert rounds == ["lock", "barrier"]
