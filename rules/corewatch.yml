@@ -69,10 +69,19 @@ groups:
       / ignoring (workload) group_left () corewatch:node:observed_ratio
   - record: corewatch:workload:overhead_cpus
     expr: corewatch:workload:known_spinning_cpus > corewatch:workload:system_cpus or corewatch:workload:system_cpus
-  - record: corewatch:workload:load_ratio
-    expr: corewatch:workload:demand_cpus / (corewatch:workload:usable_cpus > 0)
   - record: corewatch:workload:pooled_processes
     expr: avg_over_time(corewatch_workload_pooled_processes[5m])
+  - record: corewatch:workload:load_ratio
+    expr: corewatch:workload:demand_cpus / (corewatch:workload:usable_cpus > 0)
+  - record: corewatch:workload:sleeps_per_cpu_second
+    expr: |-
+      sum without (switch) (rate(corewatch_workload_context_switches_total{switch="voluntary"}[5m]))
+      / ignoring (workload) group_left () corewatch:node:observed_ratio
+      / (corewatch:workload:used_cpus > 0)
+  - record: corewatch:workload:stalled_cpus
+    expr: |-
+      rate(corewatch_workload_stalled_seconds_total[5m])
+      / ignoring (workload) group_left () corewatch:node:observed_ratio
   - record: corewatch:workload:spin_ratio
     expr: corewatch:workload:spinning_cpus / (corewatch:workload:used_cpus > 0)
   - record: corewatch:workload:switches_per_cpu_second
@@ -84,11 +93,10 @@ groups:
     expr: corewatch:workload:system_cpus / (corewatch:workload:used_cpus > 0)
   - record: corewatch:workload:threads_per_process
     expr: corewatch:workload:busy_threads / (corewatch:workload:busy_processes > 0)
-  - record: corewatch:workload:sleeps_per_cpu_second
-    expr: |-
-      sum without (switch) (rate(corewatch_workload_context_switches_total{switch="voluntary"}[5m]))
-      / ignoring (workload) group_left () corewatch:node:observed_ratio
-      / (corewatch:workload:used_cpus > 0)
+  - record: corewatch:workload:busy_threads_ratio
+    expr: corewatch:workload:busy_threads / (corewatch:workload:usable_cpus > 0)
+  - record: corewatch:workload:stall_ratio
+    expr: corewatch:workload:stalled_cpus / (corewatch:workload:stalled_cpus + corewatch:workload:used_cpus > 0)
   - record: corewatch:node:last_queue_ratio
     expr: |-
       sum without (workload) (
@@ -167,10 +175,6 @@ groups:
       / (sum without (mode) (rate(corewatch_node_cpu_seconds_total[5m])) > 0)
   - record: corewatch:node:steal_ratio
     expr: corewatch:node:stolen_cpus / (corewatch:node:cpus - corewatch:node:idle_cpus > 0)
-  - record: corewatch:workload:stalled_cpus
-    expr: |-
-      rate(corewatch_workload_stalled_seconds_total[5m])
-      / ignoring (workload) group_left () corewatch:node:observed_ratio
   - record: corewatch:workload:sync_loss_cpus
     expr: |-
       corewatch:workload:known_spinning_cpus + (
@@ -184,8 +188,6 @@ groups:
       unless ignoring (level, peer, cause) (
         last_over_time(corewatch_workload_laggard_info[5m]) unless ignoring (level, cause) corewatch_workload_laggard_info
       )
-  - record: corewatch:workload:stall_ratio
-    expr: corewatch:workload:stalled_cpus / (corewatch:workload:stalled_cpus + corewatch:workload:used_cpus > 0)
   - record: corewatch:workload:room_ratio
     expr: corewatch:workload:spare_cpus / (corewatch:workload:spare_cpus + corewatch:workload:used_cpus > 0)
   - record: corewatch:workload:ocaml_domains
@@ -361,24 +363,52 @@ groups:
       corewatch:workload:overhead_cpus
       and ignoring (user) corewatch:workload:judged
       and corewatch:workload:used_cpus > 0.2
-      and corewatch:workload:load_ratio > 1.4
       and (
-        # nested pools
+        # nested pools of a runtime that spins
         corewatch:workload:pooled_processes > 1.5
+        and corewatch:workload:load_ratio > 1.4
         and corewatch:workload:load_ratio > 1.6
+        and ignoring (command, manager, runtime, user) corewatch:workload:info{runtime=~"torch|mkl|openblas|julia|ocaml|go|openmp|openmpi|mpich"}
+        or
+        # nested pools that never sleep
+        corewatch:workload:pooled_processes > 1.5
+        and corewatch:workload:load_ratio > 1.4
+        and corewatch:workload:load_ratio > 1.6
+        unless corewatch:workload:sleeps_per_cpu_second > 100
+        or
+        # nested pools that cannot be looked into
+        corewatch:workload:pooled_processes > 1.5
+        and corewatch:workload:load_ratio > 1.4
+        and corewatch:workload:load_ratio > 1.6
+        and ignoring (command, manager, runtime, user) corewatch:workload:info{runtime=~""}
+        unless corewatch:workload:spinning_cpus
+        unless corewatch:workload:stalled_cpus
         or
         # threads spin while they wait for queued ones
-        corewatch:workload:spin_ratio > 0.2
+        corewatch:workload:load_ratio > 1.4
+        and corewatch:workload:spin_ratio > 0.2
         or
         # a storm of switches in a pool
-        corewatch:workload:switches_per_cpu_second > 20000
+        corewatch:workload:load_ratio > 1.4
+        and corewatch:workload:switches_per_cpu_second > 20000
         and corewatch:workload:system_ratio > 0.1
         and corewatch:workload:threads_per_process > 1.5
         or
         # a storm of yields
-        corewatch:workload:switches_per_cpu_second > 20000
+        corewatch:workload:load_ratio > 1.4
+        and corewatch:workload:switches_per_cpu_second > 20000
         and corewatch:workload:system_ratio > 0.1
         and corewatch:workload:sleeps_per_cpu_second < 5000
+        or
+        # an OpenMP team too large for its cores sleeps at every barrier
+        corewatch:workload:overhead_cpus
+        and ignoring (command, manager, runtime, user) corewatch:workload:info{runtime=~"openmp"}
+        and corewatch:workload:busy_threads_ratio > 1.4
+        and corewatch:workload:queue_ratio > 0.2
+        and corewatch:workload:stall_ratio > 0.15
+        and corewatch:workload:sleeps_per_cpu_second > 5000
+        and corewatch:workload:used_cpus > 1.3
+        unless corewatch:workload:pooled_processes > 1.5
       )
   - record: corewatch:check:cpu_queueing
     expr: |-
@@ -617,7 +647,8 @@ groups:
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'julia'}" $workload | query) $fitting_threads }}Restart with JULIA_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'jvm'}" $workload | query) $fitting_threads }}Restart with -XX:ActiveProcessorCount={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'go'}" $workload | query) $fitting_threads }}Restart with GOMAXPROCS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
-        {{- if and (not (printf "corewatch:workload:info{%s,runtime=~'torch|openmp|mkl|openblas|julia|jvm|go'}" $workload | query)) $fitting_threads }}Restart with a pool of {{ $fitting_threads | first | value | printf "%.0f" }} in each process. For BLAS and OpenMP, that is OPENBLAS_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} OMP_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} MKL_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
+        {{- if and (printf "corewatch:workload:info{%s,runtime=~'ocaml'}" $workload | query) $fitting_threads }}Restart with {{ $fitting_threads | first | value | printf "%.0f" }} domain(s) in each process. {{ end }}
+        {{- if and (not (printf "corewatch:workload:info{%s,runtime=~'ocaml|torch|openmp|mkl|openblas|julia|jvm|go'}" $workload | query)) $fitting_threads }}Restart with a pool of {{ $fitting_threads | first | value | printf "%.0f" }} in each process. For BLAS and OpenMP, that is OPENBLAS_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} OMP_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} MKL_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchCpuThrottled
   - alert: CorewatchAffinityConflict
     expr: |-
@@ -667,6 +698,8 @@ groups:
         {{- $spin_ratio := printf "corewatch:workload:spin_ratio{%s}" $workload | query }}
         {{- $system_ratio := printf "corewatch:workload:system_ratio{%s}" $workload | query }}
         {{- $switches_per_cpu_second := printf "corewatch:workload:switches_per_cpu_second{%s}" $workload | query }}
+        {{- $stall_ratio := printf "corewatch:workload:stall_ratio{%s}" $workload | query }}
+        {{- $spare_cpus := printf "corewatch:workload:spare_cpus{%s}" $workload | query }}
         {{- $queued_cpus := printf "corewatch:workload:queued_cpus{%s}" $workload | query }}
         {{- $overhead_cpus := printf "corewatch:workload:overhead_cpus{%s}" $workload | query }}
         {{- if and $busy_threads $demand_cpus $usable_cpus }}{{ $busy_threads | first | value | printf "%.0f" }} busy threads want {{ $demand_cpus | first | value | printf "%.1f" }} cores and can reach {{ $usable_cpus | first | value | printf "%.1f" }}. {{ end }}
@@ -676,11 +709,12 @@ groups:
         {{- if and (printf "corewatch:workload:system_ratio{%s} > 0.1" $workload | query) (printf "corewatch:workload:switches_per_cpu_second{%s} > 5000" $workload | query) }}That system time comes from the surplus threads, which keep yielding to each other. {{ end }}
         {{- if and (printf "corewatch:workload:system_ratio{%s} > 0.1" $workload | query) (printf "corewatch:workload:switches_per_cpu_second{%s} < 5000" $workload | query) }}So few switches do not explain that system time. {{ end }}
         {{- if (printf "corewatch:workload:system_ratio{%s} < 0.1" $workload | query) }}That is too little system time to be the problem. {{ end }}
+        {{- if and (printf "corewatch:workload:stall_ratio{%s} > 0.15" $workload | query) $stall_ratio $spare_cpus }}Its threads sleep for each other {{ $stall_ratio | first | value | printf "%.2f" | humanizePercentage }} of the time, and {{ $spare_cpus | first | value | printf "%.1f" }} cores idle. {{ end }}
         {{- if and $queued_cpus $overhead_cpus }}It queues for {{ $queued_cpus | first | value | printf "%.1f" }} cores, and loses at least {{ $overhead_cpus | first | value | printf "%.1f" }} to overhead. {{ end }}
         {{- if (not (printf "corewatch:workload:spinning_cpus{%s}" $workload | query)) }}Spinning, often the larger loss, is not sampled. {{ end }}
       now: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
-        {{- if (printf "corewatch:workload:pooled_processes{%s} > 1.5" $workload | query) }}If the workers are independent, pause some (kill -STOP PID) and resume them (kill -CONT PID) as others end. {{ end }}
+        {{- if (printf "corewatch:workload:pooled_processes{%s} > 1.5" $workload | query) }}If the workers are independent, pause some (kill -STOP PID) and resume them (kill -CONT PID) as others end. Leave enough running to fill the cores. {{ end }}
         {{- if (not (printf "corewatch:workload:pooled_processes{%s} > 1.5" $workload | query)) }}Only a restart changes a pool's size. {{ end }}
         {{- "taskset and renice do not help. " }}
       next_time: |-
@@ -692,7 +726,9 @@ groups:
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'julia'}" $workload | query) $fitting_threads }}Restart with JULIA_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'jvm'}" $workload | query) $fitting_threads }}Restart with -XX:ActiveProcessorCount={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
         {{- if and (printf "corewatch:workload:info{%s,runtime=~'go'}" $workload | query) $fitting_threads }}Restart with GOMAXPROCS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
-        {{- if and (not (printf "corewatch:workload:info{%s,runtime=~'torch|openmp|mkl|openblas|julia|jvm|go'}" $workload | query)) $fitting_threads }}Restart with a pool of {{ $fitting_threads | first | value | printf "%.0f" }} in each process. For BLAS and OpenMP, that is OPENBLAS_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} OMP_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} MKL_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
+        {{- if and (printf "corewatch:workload:info{%s,runtime=~'ocaml'}" $workload | query) $fitting_threads }}Restart with {{ $fitting_threads | first | value | printf "%.0f" }} domain(s) in each process. {{ end }}
+        {{- if and (not (printf "corewatch:workload:info{%s,runtime=~'ocaml|torch|openmp|mkl|openblas|julia|jvm|go'}" $workload | query)) $fitting_threads }}Restart with a pool of {{ $fitting_threads | first | value | printf "%.0f" }} in each process. For BLAS and OpenMP, that is OPENBLAS_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} OMP_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }} MKL_NUM_THREADS={{ $fitting_threads | first | value | printf "%.0f" }}. {{ end }}
+        {{- if and (printf "corewatch:workload:info{%s,runtime=~'torch|mkl|openblas'}" $workload | query) (not (printf "corewatch:workload:pooled_processes{%s} > 1.5" $workload | query)) }}If several of the program's own threads call that library, make it 1. {{ end }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchThreadOversubscription
   - alert: CorewatchCpuQueueing
     expr: |-
@@ -886,7 +922,10 @@ groups:
       next_time: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- if (printf "corewatch:workload:ocaml_domains{%s} > 1.5" $workload | query) }}If the domains allocate, enlarge the minor heap: OCAMLRUNPARAM=s=8M. If one runs long without allocating, give it a poll point, such as a loop or a tail call. {{ end }}
-        {{- if and (printf "corewatch:workload:info{%s,runtime=~'python|'}" $workload | query) (not (printf "corewatch:workload:ocaml_domains{%s} > 1.5" $workload | query)) }}Python threads share the GIL: use processes. {{ end }}
+        {{- if (printf "corewatch:workload:ocaml_domains{%s} > 1.5" $workload | query) }}If they share a mutex, do less under it. {{ end }}
+        {{- if (printf "corewatch:workload:info{%s,runtime=~'python'}" $workload | query) }}Python threads share the GIL: use processes. {{ end }}
+        {{- if and (printf "corewatch:workload:info{%s,runtime=~''}" $workload | query) (not (printf "corewatch:workload:spinning_cpus{%s}" $workload | query)) (not (printf "corewatch:workload:stalled_cpus{%s}" $workload | query)) (not (printf "corewatch:workload:ocaml_domains{%s} > 1.5" $workload | query)) }}If it is Python, use processes: threads share the GIL. {{ end }}
+        {{- if (printf "corewatch:workload:info{%s,runtime=~'julia'}" $workload | query) }}If a loop's chunks are uneven, use @threads :greedy or @spawn. {{ end }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'openmpi|mpich'}" $workload | query) }}Give each rank more work between messages, or use fewer ranks. {{ end }}
         {{- if and (not (printf "corewatch:workload:ocaml_domains{%s} > 1.5" $workload | query)) (not (printf "corewatch:workload:info{%s,runtime=~'openmpi|mpich'}" $workload | query)) (not (printf "corewatch:workload:info{%s,runtime=~'python'}" $workload | query)) }}Do less under the lock and more between barriers, or use fewer threads. {{ end }}
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchSyncStall

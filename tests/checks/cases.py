@@ -45,6 +45,12 @@ THROTTLED = Job(
 PINNED = Job(run=1, queue=1, busy=2, usable=1, stranded=0.98, spin=0.5, runtime="openmpi")
 GIL = Job(run=1.01, queue=0.03, busy=4, voluntary=1072, runtime="python")
 OCAML = Job(run=1.98, busy=2, voluntary=83, stalled=0, gauges={"ocaml_domains": 2})
+COMPRESSORS = Job(
+    run=1.89, queue=2.27, busy=6.5, processes=2, pooled=2, system=0.03, voluntary=3000, stalled=0
+)
+TEAM_OF_THREE = replace(
+    OPENMP, run=1.41, queue=0.59, busy=3, spin=0.09, system=0.08, voluntary=20_000, stalled=1
+)
 
 
 def copies(job, count, **changes):
@@ -69,6 +75,33 @@ SICK = {
     ),
     "three spinning threads on two cores": (
         openmp(queue=1, busy=3, spin=0.6),
+        "ThreadOversubscription",
+    ),
+    "three threads that sleep at barriers": (Node(TEAM_OF_THREE), "ThreadOversubscription"),
+    "four OpenMP threads at a lock": (
+        Node(replace(TEAM_OF_THREE, run=1.08, queue=0.33, busy=4, stalled=2.6)),
+        "SyncStall",
+    ),
+    "threads that each call BLAS": (
+        Node(replace(NUMPY_NESTED, processes=1, pooled=1, spin=0.72)),
+        "ThreadOversubscription",
+    ),
+    "four OCaml domains": (
+        Node(replace(OCAML, run=1.86, queue=2.57, busy=5, spin=0.85, runtime="ocaml")),
+        "ThreadOversubscription",
+    ),
+    "two compressors": (Node(COMPRESSORS), "CpuQueueing"),
+    "two compressors, unsampled": (Node(replace(COMPRESSORS, spin=None)), "CpuQueueing"),
+    "nested pools that sleep, out of sight": (
+        Node(replace(COMPRESSORS, spin=None, stalled=None)),
+        "ThreadOversubscription",
+    ),
+    "nested BLAS pools that sleep": (
+        Node(replace(COMPRESSORS, runtime="openblas")),
+        "ThreadOversubscription",
+    ),
+    "nested pools of an unknown runtime": (
+        Node(replace(COMPRESSORS, voluntary=0)),
         "ThreadOversubscription",
     ),
     "coarse regions": (openmp(run=1.89, queue=5.44, busy=8, spin=0), "CpuQueueing"),
@@ -142,6 +175,7 @@ SICK = {
     ),
     "spinlock": (openmp(spin=0.49, runtime="julia"), "SyncStall"),
     "GIL": (Node(replace(GIL, stalled=2.9)), "SyncStall"),
+    "mutex": (Node(replace(GIL, stalled=2.9, runtime="")), "SyncStall"),
     "GIL, unprivileged": (Node(replace(GIL, spin=None, runtime="")), "SyncStall"),
     "OCaml allocates": (Node(replace(OCAML, run=1.95, voluntary=4828, spin=None)), "SyncStall"),
     "OCaml has no poll point": (

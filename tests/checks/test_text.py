@@ -55,6 +55,11 @@ def result(request):
         ),
         ("nested numpy, unsampled", "ThreadOversubscription", ["OPENBLAS_NUM_THREADS=1 "]),
         ("switch storm", "ThreadOversubscription", ["OMP_NUM_THREADS=2"]),
+        ("three threads that sleep at barriers", "ThreadOversubscription", ["OMP_NUM_THREADS=2"]),
+        ("threads that each call BLAS", "ThreadOversubscription", ["make it 1"]),
+        ("four OCaml domains", "ThreadOversubscription", ["Restart with 2 domain(s)"]),
+        ("GIL", "SyncStall", ["Python threads share the GIL"]),
+        ("GIL, unprivileged", "SyncStall", ["If it is Python"]),
         ("throttled", "CpuThrottled", ["quota is 0.50 cores", "GOMAXPROCS=1"]),
         ("pinned", "AffinityConflict", ["reach 1 of 2 cores", "--bind-to none", "--map-by"]),
         ("hog beside a rank", "NoisyNeighbor", ["process/hog/5", "rank 0"]),
@@ -86,6 +91,12 @@ def test_an_alert_names_who_what_and_the_fix(result, case, alert, phrases):
     (found,) = result.select(cluster=case, alertname=f"Corewatch{alert}")
     text = "\n".join(found.annotations.values())
     assert [phrase for phrase in phrases if phrase not in text] == [], text
+
+
+@pytest.mark.parametrize(("case", "other"), [("mutex", "Python"), ("four OCaml domains", "BLAS")])
+def test_no_advice_is_for_another_runtime(result, case, other):
+    (found,) = result.select(cluster=case)
+    assert other not in found.annotations["next_time"]
 
 
 def test_no_name_enters_a_suggested_command(result):

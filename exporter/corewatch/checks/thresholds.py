@@ -33,6 +33,7 @@ THRESHOLDS: dict[str, Threshold] = {
     "overload": Threshold(1.4, "Demand over usable cores that means more threads than cores."),
     "heavy_overload": Threshold(1.6, "The same where no spinning or storm of switches is seen."),
     "pooled_processes": Threshold(1.5, "Mean processes with a busy pool that make nested pools."),
+    "pool_sleeps": Threshold(100, "Voluntary switches for each CPU second of pools that sleep."),
     "storm_switches": Threshold(20_000, "Context switches for each CPU second that are a storm."),
     # Sharing a node
     "neighbor_ratio": _share(0.2, "Share of a workload's usable cores that others take."),

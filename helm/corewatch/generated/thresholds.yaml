@@ -43,6 +43,10 @@ pooled_processes:
   default: 1.5
   allowed: 0 or more
   minimum: 0.0
+pool_sleeps:
+  default: 100
+  allowed: 0 or more
+  minimum: 0.0
 storm_switches:
   default: 20000
   allowed: 0 or more

@@ -1,7 +1,7 @@
 """All of a workload's threads or ranks wait for each other, with no one to blame."""
 
 from corewatch.checks.check import Check, Guide, above, below, present, say, unless
-from corewatch.checks.definitions.advice import PARALLEL, WORKING, runs, runs_kind
+from corewatch.checks.definitions.advice import PARALLEL, UNSEEN, WORKING, runs, runs_kind
 from corewatch.checks.signals import node, peers
 from corewatch.checks.signals import workloads as w
 from corewatch.model.runtimes import Kind
@@ -80,9 +80,14 @@ SYNC_STALL = Check(
             "without allocating, give it a poll point, such as a loop or a tail call.",
             when=(_OCAML,),
         ),
+        say("If they share a mutex, do less under it.", when=(_OCAML,)),
+        say("Python threads share the GIL: use processes.", when=(runs("python"),)),
         say(
-            "Python threads share the GIL: use processes.",
-            when=(runs("python", ""), unless(_OCAML)),
+            "If it is Python, use processes: threads share the GIL.", when=(*UNSEEN, unless(_OCAML))
+        ),
+        # The long chunk of a Julia loop falls to another thread each time.
+        say(
+            "If a loop's chunks are uneven, use @threads :greedy or @spawn.", when=(runs("julia"),)
         ),
         say("Give each rank more work between messages, or use fewer ranks.", when=(_RANKS,)),
         say(

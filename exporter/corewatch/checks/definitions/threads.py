@@ -1,9 +1,17 @@
 """A workload wants more cores than it can reach."""
 
 from corewatch.checks.check import Check, Guide, above, below, present, say, unless
-from corewatch.checks.definitions.advice import SIZE_THE_POOL, WORKING, runs
-from corewatch.checks.signals import node
+from corewatch.checks.definitions.advice import (
+    SIZE_THE_POOL,
+    SPINS_BY_DESIGN,
+    UNSEEN,
+    WORKING,
+    runs,
+    runs_kind,
+)
+from corewatch.checks.signals import node, peers
 from corewatch.checks.signals import workloads as w
+from corewatch.model.runtimes import Kind
 
 CPU_THROTTLED = Check(
     "CpuThrottled",
@@ -104,21 +112,42 @@ AFFINITY_CONFLICT = Check(
 _HEAVY = above(w.LOAD, "heavy_overload")
 _DEMAND = say("{0} busy threads want {1} cores and can reach {1}.", w.BUSY, w.DEMAND, w.USABLE)
 _NESTED = above(w.POOLED, "pooled_processes")
-_STORM = (above(w.SWITCHES, "storm_switches"), above(w.SYSTEM_RATIO, "notable_system_ratio"))
+_OVERLOADED = above(w.LOAD, "overload")
+_CROWDED_POOLS = (_NESTED, _OVERLOADED, _HEAVY)
+_STORM = (
+    _OVERLOADED,
+    above(w.SWITCHES, "storm_switches"),
+    above(w.SYSTEM_RATIO, "notable_system_ratio"),
+)
 
 THREAD_OVERSUBSCRIPTION = Check(
     "ThreadOversubscription",
     "warning",
     "runs more busy threads than it has cores, and pays for it",
     cost=w.OVERHEAD,
-    requires=(WORKING, above(w.LOAD, "overload")),
+    requires=(WORKING,),
     any_of={
-        # Pools that sleep while they wait want fewer cores, and share them well.
-        "nested pools": (_NESTED, _HEAVY),
-        "threads spin while they wait for queued ones": (above(w.SPIN_RATIO, "spin_ratio"),),
+        # Pools that are seen to sleep while they wait, as compressors do, share cores well.
+        "nested pools of a runtime that spins": (*_CROWDED_POOLS, SPINS_BY_DESIGN),
+        "nested pools that never sleep": (*_CROWDED_POOLS, unless(above(w.SLEEPS, "pool_sleeps"))),
+        "nested pools that cannot be looked into": (*_CROWDED_POOLS, *UNSEEN),
+        "threads spin while they wait for queued ones": (
+            _OVERLOADED,
+            above(w.SPIN_RATIO, "spin_ratio"),
+        ),
         # The processes of a pipeline switch as often, but by sleeping, and for their work.
         "a storm of switches in a pool": (*_STORM, above(w.THREADS_EACH, "parallel_threads")),
         "a storm of yields": (*_STORM, below(w.SLEEPS, "system_switches")),
+        # Those that wait for the queued ones sleep, and so are missing from the demand.
+        "an OpenMP team too large for its cores sleeps at every barrier": (
+            runs("openmp"),
+            above(w.BUSY_RATIO, "overload"),
+            above(w.QUEUE_RATIO, "queue_ratio"),
+            above(peers.STALL_RATIO, "stall_ratio"),
+            above(w.SLEEPS, "system_switches"),
+            above(w.USED, "turn_most_cpus"),  # under a lock, only one would run
+            unless(_NESTED),
+        ),
     },
     evidence=(
         _DEMAND,
@@ -148,6 +177,12 @@ THREAD_OVERSUBSCRIPTION = Check(
             "That is too little system time to be the problem.",
             when=(below(w.SYSTEM_RATIO, "notable_system_ratio"),),
         ),
+        say(
+            "Its threads sleep for each other {percent} of the time, and {1} cores idle.",
+            peers.STALL_RATIO,
+            w.SPARE,
+            when=(above(peers.STALL_RATIO, "stall_ratio"),),
+        ),
         say("It queues for {1} cores, and loses at least {1} to overhead.", w.QUEUED, w.OVERHEAD),
         say(
             "Spinning, often the larger loss, is not sampled.", when=(unless(present(w.SPINNING)),)
@@ -156,13 +191,19 @@ THREAD_OVERSUBSCRIPTION = Check(
     now=(
         say(
             "If the workers are independent, pause some (kill -STOP PID) and resume them "
-            "(kill -CONT PID) as others end.",
+            "(kill -CONT PID) as others end. Leave enough running to fill the cores.",
             when=(_NESTED,),
         ),
         say("Only a restart changes a pool's size.", when=(unless(_NESTED),)),
         say("taskset and renice do not help."),
     ),
-    next_time=SIZE_THE_POOL,
+    next_time=(
+        *SIZE_THE_POOL,
+        say(
+            "If several of the program's own threads call that library, make it 1.",
+            when=(runs_kind(Kind.KERNELS), unless(_NESTED)),
+        ),
+    ),
     guide=Guide(
         meaning="""
             The workload's threads want far more cores than they can reach, and there is a sign
@@ -180,7 +221,8 @@ THREAD_OVERSUBSCRIPTION = Check(
                 vmstat 1""",
         now="""
             Pause some of the workers, and resume them as the others finish. No work is lost, and
-            those that remain stop spinning. Do not pause ranks that talk to each other.
+            those that remain stop spinning. Leave enough running to fill the cores, and do not
+            pause ranks that talk to each other.
 
                 kill -STOP PID
                 kill -CONT PID
@@ -192,8 +234,9 @@ THREAD_OVERSUBSCRIPTION = Check(
 
                 export OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 MKL_NUM_THREADS=1""",
         harmless="""
-            When the pools are nested but their threads sleep as they wait, as with several
-            compressors run at once. The alert then shows little spinning and few switches.""",
+            When the pools are nested but their threads never wait for each other. The alert then
+            shows little spinning and few switches. Pools that sleep as they wait, such as several
+            compressors run at once, raise it only where the exporter may not look into them.""",
     ),
 )
 

@@ -118,6 +118,7 @@ OVERHEAD = derived(
     SYSTEM,
 )
 LOAD = ratio("workload:load_ratio", "Demand over usable cores.", DEMAND, USABLE)
+BUSY_RATIO = ratio("workload:busy_threads_ratio", "Busy threads over usable cores.", BUSY, USABLE)
 QUEUE_RATIO = ratio("workload:queue_ratio", "Share of demand spent queued.", QUEUED, DEMAND)
 SPIN_RATIO = ratio("workload:spin_ratio", "Share of CPU time spent spinning.", SPINNING, USED)
 SYSTEM_RATIO = ratio("workload:system_ratio", "Share of CPU time in the kernel.", SYSTEM, USED)
