@@ -30,7 +30,10 @@ WORK, REST = Doing(1.0), Doing()
 class Scene:
     """One workload. Each step maps a pid to its threads, whose ids count up from the pid."""
 
-    def __init__(self, command="app", arguments=(), parent="app", environment=lambda pid: {}):
+    def __init__(
+        self, command="app", arguments=(), parent="app", environment=lambda pid: {}, maps=()
+    ):
+        self._maps = frozenset(maps)
         self._who = command, arguments, parent, environment
         self._run, self._wakes, self._now = Counter(), Counter(), 0.0
         self.named = set()
@@ -65,7 +68,8 @@ class Scene:
                     )
                     for tid, d in threads.items()
                 }
-            spins[pid] = ProcessSpin({t: d.spin for t, d in threads.items() if d.spin is not None})
+            ratios = {t: d.spin for t, d in threads.items() if d.spin is not None}
+            spins[pid] = ProcessSpin(ratios, mapped_runtimes=self._maps)
         busy = [(reading, thread) for reading in readings for thread in reading.busy]
         waits = WaitReading(self._now, facts, {pid: d[0].wait for pid, d in processes.items()})
         rosters = [Roster(Workload("job", "process"), readings, busy)]

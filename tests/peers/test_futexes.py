@@ -1,6 +1,7 @@
 """Real threads, asleep on each kind of futex."""
 
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ def test_the_kind_of_futex_is_told_from_the_call(kind):
 
         def seen_enough():
             if call := parse_call(syscall.read_bytes()):
-                seen.append(words.classify(call))
+                seen.append(words.classify(1, call))
             return len(seen) >= 5 and seen[-1] == kind
 
         wait_for(seen_enough, 30, kind, pause=0.07)
@@ -41,6 +42,23 @@ def test_a_cut_file_gives_nothing(content):
 
 def test_a_barrier_is_still_found_among_countless_locks():
     words = FutexWords()
-    assert {words.classify(FutexCall(a, 0, 2, False)) for a in range(10_000)} == {"lock"}
-    rounds = [words.classify(FutexCall(1 << 40, 0, value, False)) for value in (8, 16)]
+    assert {words.classify(1, FutexCall(a, 0, 2, False)) for a in range(10_000)} == {"lock"}
+    rounds = [words.classify(1, FutexCall(1 << 40, 0, value, False)) for value in (8, 16)]
     assert rounds == ["lock", "barrier"]
+
+
+def test_python_threads_poll_one_word_for_the_gil():
+    script = (
+        "from threading import Thread\n"
+        "def count(): \n while True: pass\n"
+        "for _ in range(3): Thread(target=count).start()"
+    )
+    with running(sys.executable, "-c", script) as job:
+        words = FutexWords()
+
+        def kinds():
+            tasks = Path(f"/proc/{job.pid}/task").iterdir()
+            calls = {int(task.name): parse_call((task / "syscall").read_bytes()) for task in tasks}
+            return [words.classify(tid, call) for tid, call in calls.items() if call]
+
+        assert wait_for(lambda: kinds().count("polled") >= 2)

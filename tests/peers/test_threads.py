@@ -113,8 +113,13 @@ def test_an_ocaml_domain_that_waits_on_a_condition_is_not_stalled():
 
 @pytest.mark.parametrize(
     ("command", "futex", "stalls"),
-    [("app", "timed", False), ("app", "lock", True), ("python3", "timed", True)],
-    ids=["paced", "a mutex", "the GIL"],
+    [
+        ("app", "polled", False),
+        ("app", "lock", True),
+        ("python3", "timed", False),
+        ("python3", "polled", True),
+    ],
+    ids=["paced", "a mutex", "paced Python", "the GIL"],
 )
 def test_waits_with_a_deadline_are_no_stall_but_for_the_gil(command, futex, stalls):
     scene = Scene(command).play(10, {100: [REST, *[Doing(0.5, wakes=100, futex=futex)] * 2]})
@@ -162,3 +167,13 @@ def test_julias_interactive_main_thread_is_no_worker_however_busy():
 def test_an_older_julias_main_thread_is_a_worker():
     scene = Scene("julia", ("julia", "-t", "2")).play(10, {100: [WORK, REST, WORK, Doing(0.1)]})
     assert scene.play(10, {100: [WORK, REST, REST, REST]}).laggards == {"thread 100": "work"}
+
+
+@pytest.mark.parametrize(
+    ("other", "named"),
+    [(Doing(0.6, spin=0), set()), (Doing(1.0, spin=0.4), {"thread 100"})],
+    ids=["it sleeps too", "it spins"],
+)
+def test_an_openmp_main_thread_that_pauses_lags_only_if_its_team_spins(other, named):
+    main = Doing(0.6, spin=0, wait="timer", wakes=1)
+    assert Scene(maps=["openmp"]).play(20, {100: [main, other]}).named == named

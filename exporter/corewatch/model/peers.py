@@ -8,7 +8,8 @@ Level = Literal["thread", "process"]
 Cause = Literal["work", "shared_core", "blocked"]
 # "requests" is an event loop or a listening socket; "io" is any other pipe, socket or poll.
 Wait = Literal["futex", "timer", "disk", "io", "requests", "other"]
-Futex = Literal["lock", "barrier", "condition", "timed"]
+# The last two have a deadline: on a word of the thread's own, or on one that others sleep on too.
+Futex = Literal["lock", "barrier", "condition", "timed", "polled"]
 
 
 class ThreadFacts(NamedTuple):

@@ -1,6 +1,7 @@
 """What a thread that sleeps on a futex waits for, from the arguments of its system call."""
 
 import platform
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from corewatch.model.peers import Futex
@@ -33,6 +34,13 @@ def parse_call(syscall: bytes) -> FutexCall | None:
     return FutexCall(address, operation & _OPERATION_BITS, value & 0xFFFFFFFF, timeout != 0)
 
 
+@dataclass(slots=True)
+class _Word:
+    first_value: int
+    first_sleeper: int
+    shared: bool = False
+
+
 class FutexWords:
     """The words that one process's threads were seen to sleep on.
 
@@ -41,16 +49,23 @@ class FutexWords:
     """
 
     def __init__(self) -> None:
-        self._first_values: dict[int, int] = {}
+        self._words: dict[int, _Word] = {}
 
-    def classify(self, call: FutexCall) -> Futex:
+    def classify(self, tid: int, call: FutexCall) -> Futex:
         if call.timed:
-            return "timed"
+            # A condition variable alternates between two words that lie side by side.
+            word = self._word(call.address & ~7, tid, call.value)
+            word.shared |= tid != word.first_sleeper
+            return "polled" if word.shared else "timed"
         if call.operation == _WAIT_BITSET:
             return "condition"
-        if call.operation != _WAIT:
-            return "lock"
-        if len(self._first_values) >= _MAX_WORDS and call.address not in self._first_values:
-            del self._first_values[next(iter(self._first_values))]
-        first = self._first_values.setdefault(call.address, call.value)
-        return "barrier" if call.value > max(first, _CONTENDED) else "lock"
+        first = self._word(call.address, tid, call.value).first_value
+        counts_up = call.operation == _WAIT and call.value > max(first, _CONTENDED)
+        return "barrier" if counts_up else "lock"
+
+    def _word(self, address: int, tid: int, value: int) -> _Word:
+        word = self._words.pop(address, None) or _Word(value, tid)
+        self._words[address] = word
+        if len(self._words) > _MAX_WORDS:
+            del self._words[next(iter(self._words))]
+        return word

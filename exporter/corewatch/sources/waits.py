@@ -13,7 +13,7 @@ from corewatch.sources.host import TICKS_PER_SECOND, HostPaths, read_file
 
 MAX_READS = 512  # files in one sweep; the next sweep begins with those that were left out
 MAX_CALL_READS = 32  # of those, system calls: each can wait a clock tick for its thread
-CANDIDATE_SECONDS = 0.5  # of lifetime CPU, below which nothing can be a peer yet
+CANDIDATE_SECONDS = 0.5  # of lifetime CPU, below which nothing that rests can be a peer yet
 _CATCHABLE_SIGNALS = 0x7FFBFEFF  # stat shows the first 31; KILL and STOP cannot be blocked
 
 # Parts of kernel function names, which vary with version and inlining. The first match counts.
@@ -97,7 +97,9 @@ class WaitReader:
         for tid in known.identified_at.keys() - lifetimes.keys():
             for table in (known.facts, known.identified_at, known.watched_at):
                 table.pop(tid, None)
-        pooled = sum(run >= CANDIDATE_SECONDS for run in lifetimes.values()) > 1
+        pooled = (
+            len(process.busy) > 1 or sum(r >= CANDIDATE_SECONDS for r in lifetimes.values()) > 1
+        )
         if pooled or len(lifetimes) % 2 == 0:
             self._identify(process, known)
         pooled = pooled or (len(known.facts) == len(lifetimes) and has_backup_threads(known.facts))
@@ -145,7 +147,7 @@ class WaitReader:
             if os.path.exists(f"{self._procfs}/{pid}/task/{tid}"):
                 known.futexes = None
         elif call := parse_call(syscall):
-            return facts._replace(wait=wait, futex=known.futexes.classify(call))
+            return facts._replace(wait=wait, futex=known.futexes.classify(tid, call))
         elif syscall.startswith(b"running"):
             return facts  # it woke between the two reads
         return facts._replace(wait=wait)

@@ -46,7 +46,15 @@ def pool_stall(
 def native_pool_stall(
     pool: Collection[int], rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]
 ) -> float:
-    """Threads whose every wait has a deadline pace themselves. Not so under Python's GIL."""
+    """Threads whose every wait has a deadline pace themselves."""
+    kinds = _futexes(pool, rates, facts)
+    return 0.0 if kinds and kinds <= {"timed", "polled"} else pool_stall(pool, rates, facts)
+
+
+def interpreter_pool_stall(
+    pool: Collection[int], rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]
+) -> float:
+    """The wait for Python's GIL has a deadline too, but all threads wait on the same word."""
     return 0.0 if _futexes(pool, rates, facts) == {"timed"} else pool_stall(pool, rates, facts)
 
 
@@ -83,7 +91,7 @@ def ocaml_domains(rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts])
     pauses = max((rates[tid].wakes for tid in waking), default=0.0)
     serving = max(SERVING_COLLECTIONS, COMPARABLE * pauses)
     blocked = sum(facts[tid].signals_blocked and rates[tid].wakes > serving for tid in facts)
-    held = [tid for tid in waking if facts[tid].futex not in ("condition", "timed")]
+    held = [tid for tid in waking if facts[tid].futex in (None, "lock", "barrier")]
     stalled = held[: max(0, len(sleepers) - blocked)]
     if sum(rates[tid].demand for tid in domains) < ALWAYS_ONE:
         stalled = []

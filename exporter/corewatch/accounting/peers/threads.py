@@ -14,10 +14,10 @@ from corewatch.accounting.peers.history import (
     effort_of,
 )
 from corewatch.accounting.peers.stalls import (
+    interpreter_pool_stall,
     jvm_pool_stall,
     native_pool_stall,
     ocaml_domains,
-    pool_stall,
 )
 from corewatch.model.peers import Balance, ThreadFacts, has_backup_threads
 from corewatch.model.processes import ProcessReading
@@ -72,7 +72,7 @@ class ThreadPools:
         elif any(roles.serves_jvm(thread.name) for thread in facts.values()):
             stalled = sum(jvm_pool_stall(pool, view.rates, facts) for pool in pools)
         else:
-            stall = pool_stall if _hosts_a_library_pool(view) else native_pool_stall
+            stall = interpreter_pool_stall if _hosts_a_library_pool(view) else native_pool_stall
             stalled = sum(stall(pool, view.rates, facts) for pool in pools)
         balances = [balance for pool in pools if (balance := self._weigh(view, pool))]
         if domains and stalled >= NOTICEABLE:
@@ -129,10 +129,11 @@ class ThreadPools:
             for rate, tenure in [(view.rates[tid], self.history.tenures[tid])]
         ]
         balance = weigh("thread", members, bond)
-        main_alone = balance and [peer.tid for peer in balance.laggards] == [pid]
-        if main_alone and not known_team and _in_serial_phase(view, members):
-            return None
-        return balance
+        if not balance or [peer.tid for peer in balance.laggards] != [pid]:
+            return balance
+        if balance.laggards[0].cause == "blocked" and all(m.spinning < NOTICEABLE for m in members):
+            return None  # the whole program pauses, and burns nothing meanwhile
+        return None if not known_team and _in_serial_phase(view, members) else balance
 
     def _julia_workers(self, view: _View) -> set[int] | None:
         """From 1.12 on, the main thread only hands work out, and one more thread takes its place.
