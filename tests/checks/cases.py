@@ -235,6 +235,11 @@ def allocated(job, cpus):
     return replace(job, usable=cpus, gauges={"allocated_cpus": cpus})
 
 
+def script(unreached):
+    gauges = {"allocated_cpus": 72, "unreached_nodes": unreached}
+    return Job("slurm/7", run=72, busy=72, gauges=gauges)
+
+
 _RANKS = allocated(replace(MPI, run=32, busy=32, processes=32), 32)
 _WAITING = Node(replace(_RANKS, spin=0.6), cpus=32)
 
@@ -311,6 +316,15 @@ CLUSTERS = {
     "only the first node works": [
         (Node(allocated(Job("slurm/7", run=1), 32), cpus=32), "NodeStraggler", "IdleAllocation"),
         (Node(allocated(Job("slurm/7", busy=0), 32), cpus=32),),
+    ],
+    "a script that launches nothing": [
+        (Node(script(unreached=3), cpus=72), "NodeStraggler"),
+        (Node(cpus=72),),
+    ],
+    "a script whose other nodes have no exporter": [(Node(script(unreached=0), cpus=72),)],
+    "a script whose work left by another way": [
+        (Node(script(unreached=1), cpus=72),),
+        (Node(allocated(Job("slurm/7", run=72, busy=72), 72), cpus=72),),
     ],
     "equal process names are no cluster": [
         (Node(OPENMP),),

@@ -84,6 +84,11 @@ def result(request):
         ("H2O with four hogs", "NodeStraggler", ["Neighbours take 58%"]),
         ("MPI with a slow rank", "NodeStraggler", ["rank 5"]),
         ("only the first node works", "NodeStraggler", ["only node", "srun or mpirun"]),
+        (
+            "a script that launches nothing",
+            "NodeStraggler",
+            ["only node", "3 other node(s) idle, about 216 cores", "Launch it with srun or mpirun"],
+        ),
         ("hostile name", "ThreadOversubscription", [f"{HOSTILE} (ada)", "4 busy threads"]),
     ],
 )

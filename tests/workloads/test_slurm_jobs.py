@@ -98,6 +98,23 @@ def test_the_request_is_the_batch_scripts_not_a_steps(table, stated, expected):
     assert table.workload("slurm/7").request == expected
 
 
+@pytest.mark.parametrize(
+    ("nodes", "command", "step", "unreached"),
+    [
+        ("4", "solver", {}, 3),
+        ("4", "srun", {}, 0),
+        ("4", "mpiexec.hydra", {}, 0),
+        ("4", "ssh", {}, 0),
+        ("4", "solver", {"STEP_ID": "0"}, 0),
+        ("1", "solver", {}, None),
+    ],
+)
+def test_other_nodes_are_unreached_until_a_launcher_runs(table, nodes, command, step, unreached):
+    table.start(10, "slurm_script", environment=job(7, JOB_NUM_NODES=nodes))
+    table.start(11, command, parent=10, environment=job(7, JOB_NUM_NODES=nodes, **step))
+    assert table.workload("slurm/7").request.unreached_nodes == unreached
+
+
 def test_the_main_program_is_the_one_that_works_and_it_does_not_flap(table):
     table.start(10, "slurm_script", cgroup=f"{SCOPE}/job_7")
     table.start(11, "top", parent=10)

@@ -96,6 +96,12 @@ _GIVEN: tuple[Metric[WorkloadAccount], ...] = (
         "CPUs that a batch job asked for each task.",
         lambda w: w.workload.request.cpus_per_task if w.workload.request else None,
     ),
+    Metric(
+        "workload_unreached_nodes",
+        "A batch job's other nodes while its script runs no srun, mpirun or ssh, and otherwise 0. "
+        "Only on the first of several nodes.",
+        lambda w: w.workload.request.unreached_nodes if w.workload.request else None,
+    ),
     Metric("workload_quota_cpus", "The tightest CPU quota above it.", lambda w: w.quota_cpus),
     Metric(
         "workload_throttled_seconds_total",

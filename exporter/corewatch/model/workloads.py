@@ -16,6 +16,7 @@ class Request(NamedTuple):
     cpus: int | None = None
     cpus_per_task: int | None = None
     memory_bytes: int | None = None
+    unreached_nodes: int | None = None  # known only beside the batch script of several nodes
 
 
 class Workload(NamedTuple):

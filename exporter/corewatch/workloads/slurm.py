@@ -12,6 +12,8 @@ MANAGER = "slurm"
 STEP_DAEMON = "slurmstepd"
 MAX_TEXT_CHARACTERS = 64
 _STEP_TITLE = re.compile(r"slurmstepd: \[([0-9]{1,10})\.")
+# Whatever starts work on another node does it through one of these, which stays while that runs.
+_REACHES_OUT = re.compile(r"srun|mpi(run|exec).*|orterun|prterun|prte|[rs]sh|pdsh|clush")
 _COUNT = re.compile("[0-9]{1,10}")
 
 
@@ -59,7 +61,20 @@ def request(members: Sequence[ProcessReading]) -> Request | None:
         cpus=cpus,
         cpus_per_task=_count(stated, "SLURM_CPUS_PER_TASK"),
         memory_bytes=mebibytes << 20 if mebibytes else None,
+        unreached_nodes=_unreached_nodes(stated, members),
     )
+
+
+def _unreached_nodes(stated: Mapping[str, str], members: Sequence[ProcessReading]) -> int | None:
+    """Slurm leaves no trace on a node until a step starts there, so only this node can tell."""
+    nodes = _count(stated, "SLURM_JOB_NUM_NODES") or 1
+    if nodes == 1 or "SLURM_STEP_ID" in stated:
+        return None
+    launches = any(
+        _REACHES_OUT.fullmatch(member.command) or "SLURM_STEP_ID" in _environment(member)
+        for member in members
+    )
+    return 0 if launches else nodes - 1
 
 
 def _titled_number(process: ProcessReading) -> str | None:

@@ -175,6 +175,8 @@ groups:
       / (sum without (mode) (rate(corewatch_node_cpu_seconds_total[<window>])) > 0)
   - record: corewatch:node:steal_ratio
     expr: corewatch:node:stolen_cpus / (corewatch:node:cpus - corewatch:node:idle_cpus > 0)
+  - record: corewatch:workload:unreached_nodes
+    expr: min_over_time(corewatch_workload_unreached_nodes[<window>])
   - record: corewatch:workload:sync_loss_cpus
     expr: |-
       corewatch:workload:known_spinning_cpus + (
@@ -1240,6 +1242,12 @@ groups:
     expr: corewatch:workload:asleep_cpus + corewatch:workload:known_spinning_cpus
   - record: corewatch:workload:others_slack_cpus
     expr: -corewatch:workload:slack_cpus + on (cluster, job, workload) group_left () sum by (cluster, job, workload) (corewatch:workload:slack_cpus)
+  - record: corewatch:workload:unreached_cpus
+    expr: |-
+      (corewatch:workload:unreached_nodes > 0) * (corewatch:workload:allocated_cpus or corewatch:workload:usable_cpus)
+      unless corewatch:workload:nodes
+  - record: corewatch:workload:held_up_cpus
+    expr: corewatch:workload:others_slack_cpus or corewatch:workload:unreached_cpus
   - record: corewatch:workload:useful_cpus
     expr: corewatch:workload:used_cpus - corewatch:workload:known_spinning_cpus and corewatch:workload:nodes
   - record: corewatch:workload:node_spare_ratio
@@ -1278,7 +1286,7 @@ groups:
     expr: corewatch:workload:usable_cpus / (corewatch:workload:largest_usable_cpus > 0)
   - record: corewatch:check:node_straggler
     expr: |-
-      corewatch:workload:others_slack_cpus
+      corewatch:workload:held_up_cpus
       and corewatch:workload:demand_cpus > <threshold working_cpus>
       and (
         # it is full, and the others sleep
@@ -1299,7 +1307,7 @@ groups:
         and corewatch:workload:others_spare_ratio > <threshold slowed_spare_ratio>
         or
         # one of its ranks lags, and the others spin
-        corewatch:workload:others_slack_cpus
+        corewatch:workload:held_up_cpus
         and ignoring (peer) corewatch:peer:process_lagging_ratio > <threshold lagging_ratio>
         and corewatch:workload:others_spin_ratio > <threshold stall_spin_ratio>
         and corewatch:workload:others_lagging_ratio < <threshold lagging_nodes_ratio>
@@ -1307,6 +1315,10 @@ groups:
         # it alone works
         corewatch:workload:work_share_ratio > <threshold lone_node_ratio>
         and corewatch:workload:useful_cpus > <threshold idle_cpus>
+        or
+        # it started nothing on the others
+        corewatch:workload:unreached_cpus
+        and corewatch:workload:used_cpus > <threshold idle_cpus>
       )
   - alert: CorewatchNodeStraggler
     expr: |-
@@ -1325,6 +1337,8 @@ groups:
         {{- $others_slack_ratio := printf "corewatch:workload:others_slack_ratio{%s}" $workload | query }}
         {{- $others_slack_cpus := printf "corewatch:workload:others_slack_cpus{%s}" $workload | query }}
         {{- $node := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance }}
+        {{- $unreached_nodes := printf "corewatch:workload:unreached_nodes{%s}" $workload | query }}
+        {{- $unreached_cpus := printf "corewatch:workload:unreached_cpus{%s}" $workload | query }}
         {{- $largest_usable_cpus := printf "corewatch:workload:largest_usable_cpus{%s}" $workload | query }}
         {{- $taken_ratio := printf "corewatch:workload:taken_ratio{%s}" $workload | query }}
         {{- $neighbor_cpus := printf "sort_desc(topk(5, corewatch_workload_neighbor_cpus{%s}))" $workload | query }}
@@ -1333,13 +1347,14 @@ groups:
         {{- if and $used_cpus $usable_cpus }}It uses {{ $used_cpus | first | value | printf "%.1f" }} of {{ $usable_cpus | first | value | printf "%.1f" }} cores here. {{ end }}
         {{- if and $nodes $others_slack_ratio $others_slack_cpus }}It spans {{ $nodes | first | value | printf "%.0f" }} nodes, and the others wait {{ $others_slack_ratio | first | value | printf "%.2f" | humanizePercentage }} of the time, which costs {{ $others_slack_cpus | first | value | printf "%.1f" }} cores. {{ end }}
         {{- if and (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query) (not (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}This is the only node that works. {{ end }}
+        {{- if and $unreached_nodes $unreached_cpus }}This is the only node that works: no srun, mpirun or ssh runs, which leaves {{ $unreached_nodes | first | value | printf "%.0f" }} other node(s) idle, about {{ $unreached_cpus | first | value | printf "%.0f" }} cores. {{ end }}
         {{- if and (printf "corewatch:workload:size_ratio{%s} < <threshold smaller_node_ratio>" $workload | query) $usable_cpus $largest_usable_cpus }}The nodes are unequal: {{ $usable_cpus | first | value | printf "%.1f" }} and {{ $largest_usable_cpus | first | value | printf "%.1f" }} cores. {{ end }}
         {{- if (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query) }}A CPU quota holds it back here. {{ end }}
         {{- if and (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) $taken_ratio }}Neighbours take {{ $taken_ratio | first | value | printf "%.2f" | humanizePercentage }} of its cores here. {{ end }}
         {{- if and (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) $neighbor_cpus }}The largest: {{ range $i, $s := $neighbor_cpus }}{{ if $i }}, {{ end }}{{ $s.Labels.neighbor }}{{ end }}. {{ end }}
         {{- if and (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query) $node_steal_ratio }}The hypervisor takes {{ $node_steal_ratio | first | value | printf "%.2f" | humanizePercentage }} of this node. {{ end }}
         {{- if $peer_process_lagging_ratio }}The slow one here is {{ range $i, $s := $peer_process_lagging_ratio }}{{ if $i }}, {{ end }}{{ $s.Labels.peer }}{{ end }}. {{ end }}
-        {{- if and (not (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query)) (not (printf "corewatch:workload:size_ratio{%s} < <threshold smaller_node_ratio>" $workload | query)) (not (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}Nothing outside slows this node, so it has more of the work, or slower cores. {{ end }}
+        {{- if and (not (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query)) (not (printf "corewatch:workload:unreached_cpus{%s}" $workload | query)) (not (printf "corewatch:workload:size_ratio{%s} < <threshold smaller_node_ratio>" $workload | query)) (not (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}Nothing outside slows this node, so it has more of the work, or slower cores. {{ end }}
       now: |-
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $node := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance }}
@@ -1352,7 +1367,8 @@ groups:
         {{- $workload := printf "cluster=%q,job=%q,instance=%q,workload=%q" $labels.cluster $labels.job $labels.instance $labels.workload }}
         {{- $node := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance }}
         {{- if and (printf "corewatch:workload:work_share_ratio{%s} > <threshold lone_node_ratio>" $workload | query) (not (printf "corewatch:workload:throttled_ratio{%s} > <threshold throttled_ratio>" $workload | query)) (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}Launch it with srun or mpirun, or ask for one node. {{ end }}
+        {{- if (printf "corewatch:workload:unreached_cpus{%s}" $workload | query) }}Launch it with srun or mpirun, or ask for one node. {{ end }}
         {{- if and (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query) (not (printf "corewatch:node:steal_ratio{%s} > <threshold steal_ratio>" $node | query)) }}Give it cores of its own on every node. {{ end }}
-        {{- if (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) }}Use equal nodes, and spread the work evenly over them. {{ end }}
+        {{- if and (not (printf "corewatch:workload:taken_ratio{%s} > <threshold neighbor_ratio>" $workload | query)) (not (printf "corewatch:workload:unreached_cpus{%s}" $workload | query)) }}Use equal nodes, and spread the work evenly over them. {{ end }}
         {{- if (printf "corewatch:workload:info{%s,runtime=~'jvm|'}" $workload | query) }}For H2O, give each node the same -nthreads and -Xmx. {{ end }}
       runbook_url: CorewatchNodeStraggler

@@ -117,18 +117,20 @@ RANK_STRAGGLER = Check(
 
 _FULL = below(across.SPARE_RATIO, "node_slack_ratio")
 _ALONE = above(across.WORK_SHARE, "lone_node_ratio")
+_UNREACHED = present(across.UNREACHED)
 _SMALLER = below(across.SIZE_RATIO, "smaller_node_ratio")
 _THROTTLED = above(w.THROTTLED_RATIO, "throttled_ratio")
 _SHARED = above(w.TAKEN_RATIO, "neighbor_ratio")
 _STOLEN = above(node.STEAL_RATIO, "steal_ratio")
 _CROWDED = (_SHARED, unless(_STOLEN))
 _UNHINDERED = tuple(map(unless, (_THROTTLED, _SHARED, _STOLEN)))
+_LAUNCH = "Launch it with srun or mpirun, or ask for one node."
 
 NODE_STRAGGLER = Check(
     "NodeStraggler",
     "warning",
     "holds up the workload's other nodes",
-    cost=across.OTHERS_SLACK,
+    cost=across.HELD_UP,
     # Not CPU time: the more a node is starved, the less of that it gets.
     requires=(above(w.DEMAND, "working_cpus"),),
     any_of={
@@ -156,6 +158,7 @@ NODE_STRAGGLER = Check(
             below(across.OTHERS_LAGGING, "lagging_nodes_ratio"),
         ),
         "it alone works": (_ALONE, above(across.USEFUL, "idle_cpus")),
+        "it started nothing on the others": (_UNREACHED, above(w.USED, "idle_cpus")),
     },
     evidence=(
         say("It uses {1} of {1} cores here.", w.USED, w.USABLE),
@@ -167,6 +170,12 @@ NODE_STRAGGLER = Check(
         ),
         say("This is the only node that works.", when=(_ALONE, *_UNHINDERED)),
         say(
+            "This is the only node that works: no srun, mpirun or ssh runs, which leaves {0} other "
+            "node(s) idle, about {0} cores.",
+            across.UNREACHED_NODES,
+            across.UNREACHED,
+        ),
+        say(
             "The nodes are unequal: {1} and {1} cores.", w.USABLE, across.LARGEST, when=(_SMALLER,)
         ),
         say("A CPU quota holds it back here.", when=(_THROTTLED,)),
@@ -176,7 +185,7 @@ NODE_STRAGGLER = Check(
         say("The slow one here is {peer}.", peers.RANKS.lagging),
         say(
             "Nothing outside slows this node, so it has more of the work, or slower cores.",
-            when=(unless(_ALONE), unless(_SMALLER), *_UNHINDERED),
+            when=(unless(_ALONE), unless(_UNREACHED), unless(_SMALLER), *_UNHINDERED),
         ),
     ),
     now=(
@@ -187,9 +196,13 @@ NODE_STRAGGLER = Check(
         say("More cores on the other nodes will not help."),
     ),
     next_time=(
-        say("Launch it with srun or mpirun, or ask for one node.", when=(_ALONE, *_UNHINDERED)),
+        say(_LAUNCH, when=(_ALONE, *_UNHINDERED)),
+        say(_LAUNCH, when=(_UNREACHED,)),
         say("Give it cores of its own on every node.", when=_CROWDED),
-        say("Use equal nodes, and spread the work evenly over them.", when=(unless(_SHARED),)),
+        say(
+            "Use equal nodes, and spread the work evenly over them.",
+            when=(unless(_SHARED), unless(_UNREACHED)),
+        ),
         say("For H2O, give each node the same -nthreads and -Xmx.", when=(runs("jvm", ""),)),
     ),
     guide=Guide(

@@ -1,9 +1,17 @@
 """One workload across its nodes. These read only recorded series, and need Prometheus."""
 
-from corewatch.checks.signal import SAME_JOB, WORKLOAD, Signal
+from corewatch.checks.signal import SAME_JOB, WORKLOAD, Signal, gauge
 from corewatch.checks.signals.node import STEAL_RATIO
 from corewatch.checks.signals.peers import RANKS
-from corewatch.checks.signals.workloads import DEMAND, KNOWN_SPIN, OWNER, SPARE, USABLE, USED
+from corewatch.checks.signals.workloads import (
+    ALLOCATED,
+    DEMAND,
+    KNOWN_SPIN,
+    OWNER,
+    SPARE,
+    USABLE,
+    USED,
+)
 
 
 def _across(name: str, help: str, promql: str, *inputs: Signal) -> Signal:
@@ -91,6 +99,28 @@ SLACK_GAP = _across(
 )
 OTHERS_SLACK = _across(
     "others_slack_cpus", "Their slack in all.", f"-{SLACK} + {_sum(SLACK)}", SLACK
+)
+UNREACHED_NODES = gauge(
+    "workload:unreached_nodes",
+    "A batch job's other nodes, if it started nothing on them in the whole window.",
+    "workload_unreached_nodes",
+    how="min",
+)
+UNREACHED = _across(
+    "unreached_cpus",
+    "Their cores, taken to be as many as here, unless the job shows on another node.",
+    f"({UNREACHED_NODES} > 0) * ({ALLOCATED} or {USABLE})\nunless {NODES}",
+    UNREACHED_NODES,
+    ALLOCATED,
+    USABLE,
+    NODES,
+)
+HELD_UP = _across(
+    "held_up_cpus",
+    "The other nodes' slack, or all their cores if they are unreached.",
+    f"{OTHERS_SLACK} or {UNREACHED}",
+    OTHERS_SLACK,
+    UNREACHED,
 )
 WORK_SHARE = _across(
     "work_share_ratio",
