@@ -33,7 +33,9 @@ def build():
         compile_c(source, "-fopenmp", "-lm", compiler=compiler, name=f"scoreboard/{source.stem}")
     for source in PROGRAMS.glob("*.java"):
         if _is_stale(source, BUILT / f"{source.stem}.class"):
-            subprocess.run([tool("javac"), "-d", BUILT, source], check=True)
+            subprocess.run(
+                [tool("javac"), "-sourcepath", PROGRAMS, "-d", BUILT, source], check=True
+            )
     for source in PROGRAMS.glob("*.ml"):
         if _is_stale(source, BUILT / source.stem):
             # The compiler leaves its objects beside the source.

@@ -58,6 +58,25 @@ HEALTHY = (
         "A nearly idle container that is throttled in bursts",
         Job(f"OMP_WAIT_POLICY=passive openmp {50_000 * N} 0 900", quota=N / 4),
     ),
+    healthy(
+        "openmp-dynamic",
+        "A loop of uneven items, handed out one by one",
+        f"OMP_SCHEDULE=dynamic phases 0 {100_000 * N}",
+    ),
+    healthy(
+        "openmp-pauses", "Even loops, with a sleep after each", f"openmp {1_000_000 * N} 0 700"
+    ),
+    healthy("pthreads-even", "N threads with equal work between barriers", f"pthreads even {N}"),
+    healthy("pthreads-paced", "N threads that wait out each frame", f"pthreads paced {N}"),
+    healthy("pthreads-pipeline", "A light stage feeds a heavy one", "pthreads pipeline 2"),
+    healthy("python-paced", "N threads that hash, and wait on an Event", f"python frames.py {N}"),
+    healthy("java-paced", "N threads that work, and call Thread.sleep", f"java Steps paced {N}"),
+    healthy("ocaml-pipeline", "A light domain feeds a heavy one", "stages"),
+    healthy(
+        "pigz-pair",
+        "One script runs two parallel compressors",
+        f"sh -c 'for _ in 1 2; do python compress.py pigz -p {N} & done; wait'",
+    ),
 )
 
 SICK = (
@@ -188,5 +207,68 @@ SICK = (
         f"domains recurse {N}",
         expected="SyncStall",
         twin="ocaml-polling",
+    ),
+    sick(
+        "ocaml-too-many",
+        "2N domains that allocate",
+        f"domains allocate {2 * N}",
+        expected="ThreadOversubscription",
+        twin="ocaml-large-heap",
+    ),
+    sick(
+        "openmp-static",
+        "A loop of uneven items, dealt out in equal chunks",
+        f"OMP_SCHEDULE=static phases 0 {100_000 * N}",
+        expected="ThreadStraggler",
+        twin="openmp-dynamic",
+    ),
+    sick(
+        "openmp-half-again",
+        "3N/2 OpenMP threads in short loops",
+        f"OMP_NUM_THREADS={3 * N // 2} {FINE}",
+        expected="ThreadOversubscription",
+        twin="openmp-balanced",
+    ),
+    sick(
+        "numpy-threads",
+        "2N Python threads call one BLAS pool",
+        f"python matrices.py {2 * N} threads",
+        expected="ThreadOversubscription",
+        twin="numpy-workers",
+    ),
+    sick(
+        "pthreads-skewed",
+        "One thread has five times the work between barriers",
+        f"pthreads skewed {N}",
+        expected="ThreadStraggler",
+        twin="pthreads-even",
+    ),
+    sick(
+        "pthreads-mutex",
+        "2N threads work under one mutex",
+        f"pthreads locked {2 * N} 50",
+        expected="SyncStall",
+        twin="pthreads-even",
+    ),
+    sick(
+        "pthreads-spinlock",
+        "N threads work under one spinlock",
+        f"pthreads spinning {N} 50",
+        expected="SyncStall",
+        twin="pthreads-even",
+    ),
+    sick(
+        "java-skewed",
+        "One thread has five times the work before a CyclicBarrier",
+        f"java Steps skewed {N}",
+        expected="ThreadStraggler",
+        twin="java-parallel",
+    ),
+    sick(
+        "java-spinlock",
+        "N threads work under a home-made spinlock",
+        f"java Steps spinning {N}",
+        expected="SyncStall",
+        twin="java-parallel",
     ),
 )

@@ -1,8 +1,9 @@
-"""matrices.py WORKERS: worker processes that multiply and solve with numpy, for ever."""
+"""matrices.py WORKERS [threads]: workers that multiply and solve with numpy, for ever."""
 
 import multiprocessing
 import os
 import sys
+import threading
 
 
 def work():
@@ -14,5 +15,6 @@ def work():
         os.write(1, b"1\n")
 
 
+Worker = threading.Thread if "threads" in sys.argv else multiprocessing.get_context("fork").Process
 for _ in range(int(sys.argv[1])):
-    multiprocessing.get_context("fork").Process(target=work).start()
+    Worker(target=work).start()
