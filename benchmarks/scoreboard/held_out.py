@@ -27,6 +27,10 @@ HEALTHY = (
     healthy("java-server", "A lightly loaded pool of 2N threads", f"java Digests serve {2 * N}"),
     healthy("julia-short-lock", "Tasks that lock only to store", f"julia -t {N} memo.jl outside"),
     healthy("ocaml-own-arrays", "N domains that share nothing", f"sieve own {N}"),
+    healthy("pthreads-stripes", "A triangular loop, dealt out row by row", f"bodies stripes {N}"),
+    healthy("mpich-even", "N MPICH ranks with equal work", f"mpirun.mpich -np {N} mpich_darts 1"),
+    healthy("python-executor", "An executor of N processes", f"python words.py processes {N}"),
+    healthy("sort", "A parallel sort", f"sh sorting.sh {N}"),
 )
 
 SICK = (
@@ -102,5 +106,33 @@ SICK = (
         f"sieve shared {N}",
         expected="SyncStall",
         twin="ocaml-own-arrays",
+    ),
+    sick(
+        "pthreads-blocks",
+        "A triangular loop, dealt out in blocks",
+        f"bodies blocks {N}",
+        expected="ThreadStraggler",
+        twin="pthreads-stripes",
+    ),
+    sick(
+        "mpich-skewed",
+        "MPICH's rank 0 has five times the work",
+        f"mpirun.mpich -np {N} mpich_darts 5",
+        expected="RankStraggler",
+        twin="mpich-even",
+    ),
+    sick(
+        "python-thread-executor",
+        "An executor of 3N threads runs pure Python",
+        f"python words.py threads {3 * N}",
+        expected="SyncStall",
+        twin="python-executor",
+    ),
+    sick(
+        "julia-quota",
+        "N Julia threads under a quota of N/3",
+        Job(f"julia -t {N} memo.jl outside", quota=N / 3),
+        expected="CpuThrottled",
+        twin="julia-short-lock",
     ),
 )

@@ -19,6 +19,7 @@ PROGRAMS = Path(__file__).with_name("programs")
 BUILT = BUILD / "scoreboard"
 RUNTIMES = ROOT / ".tools" / "runtimes"
 CGROUPS = Path("/sys/fs/cgroup")
+MPI_COMPILERS = {"mpi": "mpicc.openmpi", "mpich": "mpicc.mpich"}  # by a file's first word
 QUOTA_PERIOD = 100_000  # microseconds
 
 
@@ -29,7 +30,7 @@ def _is_stale(source, output):
 def build():
     BUILT.mkdir(parents=True, exist_ok=True)
     for source in PROGRAMS.glob("*.c"):
-        compiler = "mpicc.openmpi" if source.stem.startswith("mpi") else "cc"
+        compiler = MPI_COMPILERS.get(source.stem.partition("_")[0], "cc")
         compile_c(source, "-fopenmp", "-lm", compiler=compiler, name=f"scoreboard/{source.stem}")
     for source in PROGRAMS.glob("*.java"):
         if _is_stale(source, BUILT / f"{source.stem}.class"):

@@ -64,6 +64,25 @@ def summary(directory):
     return _table(["Runs", *heading], rows)
 
 
+def _by_run(results):
+    def share(number, mode, sick):
+        return _share(
+            [
+                is_right(CASES[name], runs[number].warnings[mode]) == sick
+                for name, runs in results.items()
+                if bool(CASES[name].expected) == sick and number < len(runs)
+            ]
+        )
+
+    heading = ["Both parts", "Sick, right", "Healthy, flagged"]
+    heading += [f"Sampling off: {title.lower()}" for title in heading[1:]]
+    rows = [
+        [f"Run {number + 1}", *(share(number, m, sick) for m in _MODES for sick in (True, False))]
+        for number in range(max(map(len, results.values()), default=0))
+    ]
+    return _table(heading, rows)
+
+
 def _conditions(results):
     runs = [run for runs in results.values() for run in runs]
     if not runs:
@@ -141,7 +160,9 @@ def page():
     """The page as it stands, with its generated blocks brought up to date."""
     results = _load(recordings.DIRECTORY)
     blocks = {
-        "summary": f"{_conditions(results)}\n{summary(recordings.DIRECTORY)}",
+        "summary": "\n".join(
+            [_conditions(results), _by_run(results), summary(recordings.DIRECTORY)]
+        ),
         "misses": _misses(results),
         **{part.lower().replace(" ", "_"): _cases(cases, results) for part, cases in PARTS.items()},
     }
