@@ -1,13 +1,11 @@
 """A host of the test's own making, under scripts/isolate-cgroups."""
 
 import contextlib
-import ctypes
 
 import psutil
 
+from tests.support.networks import network_of
 from tests.support.programs import ROOT, running, wait_for
-
-_CLONE_NEWNET = 0x40000000
 
 
 @contextlib.contextmanager
@@ -16,7 +14,7 @@ def isolated(*command, **options):
     with running(ROOT / "scripts/isolate-cgroups", *command, **options) as wrapper:
         try:
             unshare = wait_for(lambda: _unshare_under(wrapper.pid), what="the namespaces")
-            with _network_of(unshare.pid):
+            with network_of(unshare.pid):
                 yield wrapper
         finally:
             wrapper.terminate()  # not killed, so that it removes its cgroups
@@ -28,18 +26,3 @@ def _unshare_under(pid):
     with contextlib.suppress(psutil.NoSuchProcess):
         children = psutil.Process(pid).children()
         return next((c for c in children if c.name() == "unshare" and c.children()), None)
-
-
-@contextlib.contextmanager
-def _network_of(pid):
-    with open("/proc/thread-self/ns/net") as ours, open(f"/proc/{pid}/ns/net") as theirs:
-        _set_network(theirs)
-        try:
-            yield
-        finally:
-            _set_network(ours)
-
-
-def _set_network(namespace):
-    if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), _CLONE_NEWNET):
-        raise OSError(ctypes.get_errno(), "setns")

@@ -6,8 +6,6 @@ starts are in a private network, whose loopback reaches every node.
 """
 
 import contextlib
-import ctypes
-import os
 import socket
 import subprocess
 import tempfile
@@ -17,10 +15,10 @@ from pathlib import Path
 import psutil
 
 from tests.support.exporter import COREWATCH, exporter
+from tests.support.networks import new_network
 from tests.support.programs import ROOT, running, tool, wait_for
 
 USER = "nobody"  # submits the jobs
-_CLONE_NEWNET = 0x40000000
 _SETTINGS = """\
 ClusterName=test
 SlurmctldHost={host}(127.0.0.1)
@@ -164,14 +162,8 @@ def _slurmd_under(pid):
 
 @contextlib.contextmanager
 def _private_network():
-    libc = ctypes.CDLL(None, use_errno=True)
-    with open("/proc/thread-self/ns/net") as original:
-        if libc.unshare(_CLONE_NEWNET):
-            raise OSError(f"Slurm tests need root: {os.strerror(ctypes.get_errno())}")
-        try:
-            subprocess.run([tool("ip"), "link", "set", "lo", "up"], check=True)
-            # With 127.0.0.1 alone, getaddrinfo() tells Slurm that there is no IPv4.
-            subprocess.run([tool("ip"), "address", "add", "127.0.0.2/8", "dev", "lo"], check=True)
-            yield
-        finally:
-            libc.setns(original.fileno(), _CLONE_NEWNET)
+    with new_network():
+        subprocess.run([tool("ip"), "link", "set", "lo", "up"], check=True)
+        # With 127.0.0.1 alone, getaddrinfo() tells Slurm that there is no IPv4.
+        subprocess.run([tool("ip"), "address", "add", "127.0.0.2/8", "dev", "lo"], check=True)
+        yield
