@@ -113,6 +113,7 @@ SICK = {
         Node(Job(run=1.9, queue=1.8, busy=5, processes=5, system=0.2, voluntary=60_000)),
         "CpuQueueing",
     ),
+    "throttled Julia": (Node(replace(THROTTLED, runtime="julia")), "CpuThrottled"),
     "throttled": (Node(THROTTLED), "CpuThrottled"),
     "pinned": (Node(PINNED), "AffinityConflict"),
     "pinned together": (

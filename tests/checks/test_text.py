@@ -61,6 +61,7 @@ def result(request):
         ("GIL", "SyncStall", ["Python threads share the GIL"]),
         ("GIL, unprivileged", "SyncStall", ["If it is Python"]),
         ("throttled", "CpuThrottled", ["quota is 0.50 cores", "GOMAXPROCS=1"]),
+        ("throttled Julia", "CpuThrottled", ["JULIA_NUM_THREADS=1. Leave out -t"]),
         ("pinned", "AffinityConflict", ["reach 1 of 2 cores", "--bind-to none", "--map-by"]),
         ("hog beside a rank", "NoisyNeighbor", ["process/hog/5", "rank 0"]),
         ("six R scripts on 72 cores", "HostOversubscribed", ["414 threads", "process/job/"]),

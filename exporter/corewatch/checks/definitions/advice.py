@@ -36,6 +36,7 @@ def _size_the_pool() -> Iterator[Sentence]:
             names[runtime.threads_setting.replace("{threads}", "{0}")].append(runtime.name)
     for setting, group in names.items():
         yield say(f"Restart with {setting}.", FITTING_THREADS, when=(runs(*group),))
+    yield say("Leave out -t and --threads, which override it.", when=(runs("julia"),))
     yield say("Restart with {0} domain(s) in each process.", FITTING_THREADS, when=(runs("ocaml"),))
     yield say(
         "Restart with a pool of {0} in each process. For BLAS and OpenMP, that is "
