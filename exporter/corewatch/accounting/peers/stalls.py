@@ -31,7 +31,7 @@ def pool_stall(
     pool: Collection[int], rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]
 ) -> float:
     """The mean number of a pool's threads that sleep on a lock or a barrier."""
-    busy = {tid for tid in pool if rates[tid].demand >= IDLE}
+    busy = _busy(pool, rates)
     if len(busy) < 2 or sum(rates[tid].run for tid in busy) < ALWAYS_ONE:
         return 0.0
     waits = {facts[tid].wait for tid in busy} - {None}  # some have yet to be seen asleep
@@ -43,19 +43,20 @@ def pool_stall(
     return sum(1 - rates[tid].demand for tid in busy)
 
 
-def native_pool_stall(
-    pool: Collection[int], rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]
+def unpaced_pool_stall(
+    pool: Collection[int],
+    rates: Mapping[int, Effort],
+    facts: Mapping[int, ThreadFacts],
+    *,
+    interpreted: bool,
 ) -> float:
-    """Threads whose every wait has a deadline pace themselves."""
+    """Threads whose every wait has a deadline pace themselves.
+
+    The wait for Python's GIL has a deadline too, but all threads poll the same word.
+    """
+    pauses = {"timed"} if interpreted else {"timed", "polled"}
     kinds = _futexes(pool, rates, facts)
-    return 0.0 if kinds and kinds <= {"timed", "polled"} else pool_stall(pool, rates, facts)
-
-
-def interpreter_pool_stall(
-    pool: Collection[int], rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]
-) -> float:
-    """The wait for Python's GIL has a deadline too, but all threads wait on the same word."""
-    return 0.0 if _futexes(pool, rates, facts) == {"timed"} else pool_stall(pool, rates, facts)
+    return 0.0 if kinds and kinds <= pauses else pool_stall(pool, rates, facts)
 
 
 def jvm_pool_stall(
@@ -66,15 +67,19 @@ def jvm_pool_stall(
     take_turns = together.run < ONLY_ONE and together.wakes > HANDOVERS
     if _futexes(pool, rates, facts) == {"timed"}:
         # Of those that wait for a monitor, one polls it with a deadline, and no more.
-        two = sum(rates[tid].demand >= IDLE for tid in pool) == 2
+        two = len(_busy(pool, rates)) == 2
         take_turns = take_turns and two and together.run < EXACTLY_ONE
     return pool_stall(pool, rates, facts) if take_turns else 0.0
+
+
+def _busy(pool: Collection[int], rates: Mapping[int, Effort]) -> set[int]:
+    return {tid for tid in pool if rates[tid].demand >= IDLE}
 
 
 def _futexes(
     pool: Collection[int], rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]
 ) -> set[Futex]:
-    return {kind for tid in pool if rates[tid].demand >= IDLE and (kind := facts[tid].futex)}
+    return {kind for tid in _busy(pool, rates) if (kind := facts[tid].futex)}
 
 
 def ocaml_domains(rates: Mapping[int, Effort], facts: Mapping[int, ThreadFacts]) -> Domains:

@@ -13,12 +13,7 @@ from corewatch.accounting.peers.history import (
     History,
     effort_of,
 )
-from corewatch.accounting.peers.stalls import (
-    interpreter_pool_stall,
-    jvm_pool_stall,
-    native_pool_stall,
-    ocaml_domains,
-)
+from corewatch.accounting.peers.stalls import jvm_pool_stall, ocaml_domains, unpaced_pool_stall
 from corewatch.model.peers import Balance, ThreadFacts, has_backup_threads
 from corewatch.model.processes import ProcessReading
 from corewatch.model.runtimes import RUNTIMES, Kind
@@ -72,8 +67,11 @@ class ThreadPools:
         elif any(roles.serves_jvm(thread.name) for thread in facts.values()):
             stalled = sum(jvm_pool_stall(pool, view.rates, facts) for pool in pools)
         else:
-            stall = interpreter_pool_stall if _hosts_a_library_pool(view) else native_pool_stall
-            stalled = sum(stall(pool, view.rates, facts) for pool in pools)
+            interpreted = _hosts_a_library_pool(view)
+            stalled = sum(
+                unpaced_pool_stall(pool, view.rates, facts, interpreted=interpreted)
+                for pool in pools
+            )
         balances = [balance for pool in pools if (balance := self._weigh(view, pool))]
         if domains and stalled >= NOTICEABLE:
             balances = [balance for balance in balances if not balance.laggards]
