@@ -61,7 +61,7 @@ HEALTHY = (
     healthy(
         "openmp-dynamic",
         "A loop of uneven items, handed out one by one",
-        f"OMP_SCHEDULE=dynamic phases 0 {100_000 * N}",
+        f"OMP_SCHEDULE=dynamic ramp {100_000 * N}",
     ),
     healthy(
         "openmp-pauses", "Even loops, with a sleep after each", f"openmp {1_000_000 * N} 0 700"
@@ -218,7 +218,7 @@ SICK = (
     sick(
         "openmp-static",
         "A loop of uneven items, dealt out in equal chunks",
-        f"OMP_SCHEDULE=static phases 0 {100_000 * N}",
+        f"OMP_SCHEDULE=static ramp {100_000 * N}",
         expected="ThreadStraggler",
         twin="openmp-dynamic",
     ),
