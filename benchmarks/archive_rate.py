@@ -11,9 +11,10 @@ import tempfile
 import time
 from typing import NamedTuple
 
+from corewatch.history.job_archive import open_archive
 from testbed.exporter import Metrics, fetch
 from testbed.history.cluster import HOUR, SERIAL
-from testbed.history.commands import by_user, output
+from testbed.history.commands import output
 from testbed.history.jobs import Job, series_of
 from testbed.history.servers import holding
 
@@ -39,19 +40,34 @@ def hour_of_jobs(count):
         yield Job(1000 + number, ago, seconds, node, user=f"user{number % 200}")
 
 
+def check(path, count, now):
+    """Each job is stored once and whole, with its own owner, times, causes and a warning."""
+    with open_archive(path) as archive:
+        stored = sorted(archive.read("1"), key=lambda job: int(job.id))
+    for job, truth in zip(stored, hour_of_jobs(count), strict=True):
+        start, (shares,) = now - truth.ago, truth.nodes.values()
+        assert (job.workload, job.user) == (truth.workload, truth.user)
+        assert abs(job.start - start) < 1 and abs(job.end - start - truth.seconds) < INTERVAL
+        for cause, share in shares.items():
+            seconds = job.core_seconds[cause] / share / truth.cores
+            assert abs(seconds - truth.seconds) < INTERVAL, (job.id, cause)
+        assert job.findings, job.id
+
+
 def measure(count):
     def spent():
         own = resource.getrusage(resource.RUSAGE_CHILDREN)
         server = Metrics(fetch(f"{url}/metrics"), prefix="").value("process_cpu_seconds_total")
         return own.ru_utime + own.ru_stime, server, time.monotonic()
 
-    series = series_of(hour_of_jobs(count), time.time(), INTERVAL)
+    now = time.time()
+    series = series_of(hour_of_jobs(count), now, INTERVAL)
     with holding(series) as url, tempfile.TemporaryDirectory() as folder:
         series.clear()
         archive, before = f"--archive={folder}/jobs.sqlite", spent()
         output("archive", f"--prometheus.url={url}", archive)
-        cost = Cost(*(now - then for now, then in zip(spent(), before, strict=True)))
-        assert sum(row["jobs"] for row in by_user(archive).values()) == count
+        cost = Cost(*(after - then for after, then in zip(spent(), before, strict=True)))
+        check(f"{folder}/jobs.sqlite", count, now)
     print(f"| {count:,} | {cost.own:.1f} | {cost.server:.1f} | {cost.seconds:.0f} |", flush=True)
     return cost
 

@@ -18,7 +18,7 @@ def make(server, fleet, rules):
     server.evaluate(rules, 1)
     now, names = time.time(), "|".join(re.findall(r"record: (\S+)", rules))
     slots = [(node, slot) for node, own in fleet.nodes.items() for slot in own or ()]
-    oldest = {slot.kind: (node, slot) for node, slot in sorted(slots, key=lambda s: s[1].age(now))}
+    oldest = {_sort(s): (node, s) for node, s in sorted(slots, key=lambda s: s[1].age(now))}
     models = {}
     for kind, (node, slot) in oldest.items():
         own = f'__name__=~"{names}", instance="{node}", workload="{slot.workload(now)}"'
@@ -36,9 +36,13 @@ def make(server, fleet, rules):
             f'{name}{{instance="{node}",workload="{slot.workload(ended)}",{labels}}} 1 {then}\n'
             for node, slot in slots
             for ended in _ends(slot, now)
-            for name, labels in models[slot.kind]
+            for name, labels in models[_sort(slot)]
         ]
     )
+
+
+def _sort(slot):
+    return slot.kind, slot.cores, slot.spare_memory
 
 
 def _ends(slot, now):

@@ -72,7 +72,7 @@ class Server:
             time.sleep(0.5)
             if (stamp := self.own(done)) and stamp > 0 and stamp != last:
                 last = stamp
-                seen += self.prometheus.api("rules")["groups"]
+                seen += self.prometheus.api("rules", exclude_alerts="true")["groups"]
         return seen
 
 
