@@ -2,7 +2,7 @@
 groups:
 - name: corewatch
   rules:
-  - record: corewatch:account:suspect
+  - record: corewatch:account:losing
     expr: |-
       group by (cluster,job,instance,workload) (
         (sum by (cluster,job,instance,workload) (
@@ -14,9 +14,6 @@ groups:
             / 0.28 # system_ratio
           or (rate(corewatch_workload_queue_seconds_total[5m]) > 0.25 / 4) * 10
         ) > sum by (cluster,job,instance,workload) (rate(corewatch_workload_cpu_seconds_total{mode="user"}[5m]))
-        or last_over_time(corewatch_workload_memory_peak_bytes{workload=~"(slurm|pbs|lsf|sge)/.*"}[5m])
-          < 0.33 # memory_used_ratio
-          * (last_over_time(corewatch_workload_memory_limit_bytes[5m]) > 2147483648) # memory_unused_bytes
         or last_over_time(corewatch_workload_needed_request_cpus[5m])
         or corewatch_workload_remote_memory_ratio
         or last_over_time(corewatch_workload_info{manager=~"slurm|pbs|lsf|sge|group"}[5m])
@@ -25,6 +22,14 @@ groups:
         or last_over_time(corewatch_workload_gpu_idle_seconds_total[5m])
       )
       unless on (cluster,job,instance,workload) rate(corewatch_workload_suspended_seconds_total[5m]) > 0
+  - record: corewatch:account:suspect
+    expr: |-
+      group by (cluster,job,instance,workload) (
+        last_over_time(corewatch_workload_memory_peak_bytes{workload=~"(slurm|pbs|lsf|sge)/.*"}[5m])
+        < 0.33 # memory_used_ratio
+        * (last_over_time(corewatch_workload_memory_limit_bytes[5m]) > 2147483648) # memory_unused_bytes
+        unless rate(corewatch_workload_suspended_seconds_total[5m]) > 0
+      ) or corewatch:account:losing
   - record: corewatch:window:observed_ratio
     expr: |-
       rate(corewatch_observed_seconds_total[5m]) > 0
@@ -52,40 +57,40 @@ groups:
       last_over_time(corewatch_workload_cpu_seconds_total{mode="user"}[5m] offset 5m)
   - record: corewatch:window:cause_cpus
     expr: |-
-      (rate(corewatch_workload_core_seconds_total[5m]) and on (instance,workload) corewatch:account:suspect)
+      (rate(corewatch_workload_core_seconds_total[5m]) and on (instance,workload) corewatch:account:losing)
       / ignoring (cause,workload) group_left corewatch:window:observed_ratio > 0
   - record: corewatch:window:mode_cpus
     expr: |-
-      (rate(corewatch_workload_cpu_seconds_total[5m]) and on (instance,workload) corewatch:account:suspect)
+      (rate(corewatch_workload_cpu_seconds_total[5m]) and on (instance,workload) corewatch:account:losing)
       / ignoring (mode,workload) group_left corewatch:window:observed_ratio
   - record: corewatch:window:used_cpus
     expr: sum without (mode) (corewatch:window:mode_cpus)
   - record: corewatch:window:demand_cpus
     expr: |-
-      (rate(corewatch_workload_queue_seconds_total[5m]) and on (instance,workload) corewatch:account:suspect)
+      (rate(corewatch_workload_queue_seconds_total[5m]) and on (instance,workload) corewatch:account:losing)
       / ignoring (workload) group_left corewatch:window:observed_ratio
       + corewatch:window:used_cpus
       or corewatch:window:used_cpus
   - record: corewatch:window:spinning_cpus
     expr: |-
-      (rate(corewatch_workload_spin_seconds_total[5m]) and on (instance,workload) corewatch:account:suspect)
+      (rate(corewatch_workload_spin_seconds_total[5m]) and on (instance,workload) corewatch:account:losing)
       / ignoring (workload) group_left corewatch:window:observed_ratio
       or corewatch:window:used_cpus * 0
   - record: corewatch:window:spare_cpus
     expr: |-
-      (rate(corewatch_workload_spare_seconds_total[5m]) and on (instance,workload) corewatch:account:suspect)
+      (rate(corewatch_workload_spare_seconds_total[5m]) and on (instance,workload) corewatch:account:losing)
       / ignoring (workload) group_left corewatch:window:observed_ratio
   - record: corewatch:window:usable_cpus
-    expr: avg_over_time(corewatch_workload_usable_cpus[5m]) and on (instance,workload) corewatch:account:suspect
+    expr: avg_over_time(corewatch_workload_usable_cpus[5m]) and on (instance,workload) corewatch:account:losing
   - record: corewatch:window:allocated_cpus
-    expr: last_over_time(corewatch_workload_allocated_cpus[5m]) and on (instance,workload) corewatch:account:suspect
+    expr: last_over_time(corewatch_workload_allocated_cpus[5m]) and on (instance,workload) corewatch:account:losing
   - record: corewatch:window:throttled_ratio
     expr: |-
       rate(corewatch_workload_throttled_periods_total[5m])
       / (rate(corewatch_workload_quota_periods_total[5m]) > 0)
-      and on (instance,workload) corewatch:account:suspect
+      and on (instance,workload) corewatch:account:losing
   - record: corewatch:window:scrapes
-    expr: count_over_time(corewatch_workload_threads[5m]) and on (instance,workload) corewatch:account:suspect
+    expr: count_over_time(corewatch_workload_threads[5m]) and on (instance,workload) corewatch:account:losing
   - record: corewatch:window:nodes
     expr: last_over_time(corewatch_workload_nodes[5m]) and on (instance,workload) corewatch:account:suspect
   - record: corewatch:window:unreached_nodes
@@ -268,11 +273,11 @@ groups:
   - record: corewatch:total:held
     expr: |-
       sum by (cluster,job,manager,user,account,partition,unit,cause) (label_replace(label_join(sum by (cluster,job,manager,user,account,partition,unit,cause,waits) ((label_replace((sum without (part) (last_over_time(corewatch_workload_gpu_seconds_total[5m]) or label_replace(-last_over_time(corewatch_workload_gpu_seconds_total[5m] offset 1m),"part","before","","")) >= 0),"unit","gpu","","")
-      or label_replace(clamp_min(corewatch_workload_core_seconds_total and on (instance,workload) (corewatch_workload_ended unless last_over_time(corewatch_workload_ended[5m] offset 1m)), 1e-9) * ignoring (cause) group_left () (((corewatch_workload_elapsed_seconds - corewatch_workload_suspended_seconds_total or corewatch_workload_elapsed_seconds) and corewatch_workload_elapsed_seconds < on (cluster,job,instance) group_left () max by (cluster,job,instance) (corewatch_observed_seconds_total))
+      or label_replace(clamp_min(corewatch_workload_core_seconds_total and on (instance,workload) (corewatch_workload_ended unless last_over_time(corewatch_workload_ended[5m] offset 1m)), 1e-9) * ignoring (cause) group_left () (((corewatch_workload_elapsed_seconds < on (cluster,job,instance) group_left () max by (cluster,job,instance) (corewatch_observed_seconds_total)) - (corewatch_workload_suspended_seconds_total or 0 * corewatch_workload_ended))
       * last_over_time(corewatch_workload_allocated_cpus[5m]) / sum without (cause) (clamp_min(corewatch_workload_core_seconds_total and on (instance,workload) (corewatch_workload_ended unless last_over_time(corewatch_workload_ended[5m] offset 1m)), 1e-9)) - 1),"part","unseen","","")
       or (sum without (part) (last_over_time(corewatch_workload_core_seconds_total[5m]) or label_replace(-last_over_time(corewatch_workload_core_seconds_total[5m] offset 1m),"part","before","","")) >= 0))
-      * on (cluster,job,instance,workload) group_left (manager,user,account,partition,waits) ((topk by (cluster,job,instance,workload) (1, last_over_time(corewatch_workload_info[5m])) * on (cluster,job,instance,workload) group_left (account,partition,waits) topk by (cluster,job,instance,workload) (1, (last_over_time(corewatch_workload_batch_info[5m]) * on (cluster,job,workload) group_left (waits) label_replace(label_replace(topk by (cluster,job,workload) (1, corewatch:job:slow_node_reason) ^ 0,"waits","node_imbalance","",""),"waits","$1","reason","(neighbor|steal)") unless on (cluster,job,instance,workload) corewatch:job:slow_node_reason or on (cluster,job,instance,workload) last_over_time(corewatch_workload_batch_info[5m])))
-      or on (cluster,job,instance,workload) topk by (cluster,job,instance,workload) (1, last_over_time(corewatch_workload_info[5m])))
+      * on (cluster,job,instance,workload) group_left (manager,user,account,partition,waits) (topk by (cluster,job,instance,workload) (1, last_over_time(corewatch_workload_info[5m]) * on (cluster,job,instance,workload) group_left (account,partition,waits) topk by (cluster,job,instance,workload) (1, (last_over_time(corewatch_workload_batch_info[5m]) * on (cluster,job,workload) group_left (waits) label_replace(label_replace(topk by (cluster,job,workload) (1, corewatch:job:slow_node_reason) ^ 0,"waits","node_imbalance","",""),"waits","$1","reason","(neighbor|steal)") unless on (cluster,job,instance,workload) corewatch:job:slow_node_reason or on (cluster,job,instance,workload) last_over_time(corewatch_workload_batch_info[5m])))
+      or on (cluster,job,instance,workload) last_over_time(corewatch_workload_info[5m]))
       and on (cluster,job,instance) (last_over_time(corewatch_observed_seconds_total[5m] offset 1m) or last_over_time(corewatch_observed_seconds_total[5m]) < 120))),"waits","/","waits","unit","cause"),"cause","$1","waits","(.+)//(thread_imbalance|rank_imbalance|serial|sync|idle|unknown)")) / 60
   - record: corewatch:total:warned_core_seconds
     expr: |-
@@ -616,21 +621,21 @@ groups:
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchRemoteMemory
   - alert: CorewatchMemoryOverRequested
     expr: |-
-      max by (cluster,job,instance,workload) (
+      max by (cluster,job,workload) (corewatch:window:peak_bytes) / 2^30 * on (cluster,job,workload) group_right
+      count_values without () ("key", round(max by (cluster,job,instance,workload) (
       corewatch:window:limit_bytes{workload=~"(slurm|pbs|lsf|sge)/.*"}
-      - on (cluster,job,workload) group_left max by (cluster,job,workload) (corewatch:window:peak_bytes)
-        > 2147483648 # memory_unused_bytes
-        > (1 - 0.33) * corewatch:window:limit_bytes # memory_used_ratio
+      > on (cluster,job,workload) group_left max by (cluster,job,workload) (corewatch:window:peak_bytes) + 2147483648 # memory_unused_bytes
+      > on (cluster,job,workload) group_left max by (cluster,job,workload) (corewatch:window:peak_bytes) / 0.33 # memory_used_ratio
       unless corewatch:window:nodes > on (cluster,job,workload) group_left
         count by (cluster,job,workload) (corewatch:window:peak_bytes)
       unless corewatch:window:limit_bytes <= on (cluster,job,workload) group_left
         max by (cluster,job,workload) (last_over_time(corewatch_workload_needed_memory_bytes[5m]))
-      ) * on (cluster,job,instance,workload) group_right corewatch:window:owner_info
+      ) * on (cluster,job,instance,workload) group_right corewatch:window:owner_info / 2^30, 0.01))
     for: 10m
     labels: {severity: info, key: ''}
     annotations:
       summary: '{{ $labels.workload }}{{with $labels.user}} ({{.}}){{end}}{{with $labels.part_of}}, {{.}},{{end}} on {{$labels.instance}} asked for far more memory than it uses'
-      description: '{{$own := printf `cluster=%q,job=%q,instance=%q,workload=%q` $labels.cluster $labels.job $labels.instance $labels.workload}}So far it has used at most{{range printf `(corewatch:window:limit_bytes{%s} - %f) / 2^30` $own $value | query}} {{printf `%.1f` .Value}}{{end}}{{range printf `corewatch:window:limit_bytes{%s} / 2^30` $own | query}} of the {{printf `%.4g` .Value}} GiB{{end}} that it asked for on a node. No other job can have the rest.'
+      description: So far it has used at most {{printf `%.1f` $value}} of the {{$labels.key}} GiB that it asked for on a node. No other job can have the rest.
       now: Let it run, since it may still need more memory later.
       next_time: Keep its request until it has ended. Its report then gives a smaller one, where that is sure to be enough.
       runbook_url: http://{{ $labels.instance }}/runbooks/CorewatchMemoryOverRequested

@@ -3,11 +3,15 @@
 from corewatch.rules.rule import Record
 
 # This only saves work, so it need not tell clusters apart.
-_IF_IT_MAY_LOSE = "and on (instance, workload) corewatch:account:suspect"
+_IF_IT_MAY_LOSE = "and on (instance, workload) corewatch:account:losing"
 
 
 def _if_it_may_lose(function: str, metric: str) -> str:
     return f"{function}(corewatch_workload_{metric}[<window>]) {_IF_IT_MAY_LOSE}"
+
+
+def _if_suspect(metric: str) -> str:
+    return _if_it_may_lose("last_over_time", metric).replace(":losing", ":suspect")
 
 
 def _rate(metric: str, labels: str = "workload") -> str:
@@ -34,10 +38,7 @@ group by (<on_node>) (
       / <system_ratio>
     or (rate(corewatch_workload_queue_seconds_total[<window>]) > <lost_cpus> / 4) * 10
   ) > sum by (<on_node>) (rate(corewatch_workload_cpu_seconds_total{mode="user"}[<window>]))
-  # or asks for too much,
-  or last_over_time(corewatch_workload_memory_peak_bytes{workload=~"(<batch>)/.*"}[<window>])
-    < <memory_used_ratio>
-    * (last_over_time(corewatch_workload_memory_limit_bytes[<window>]) > <memory_unused_bytes>)
+  # or is a pod that asks for too much,
   or last_over_time(corewatch_workload_needed_request_cpus[<window>])
   # or keeps its memory far from its cores,
   or corewatch_workload_remote_memory_ratio
@@ -49,6 +50,14 @@ group by (<on_node>) (
   or last_over_time(corewatch_workload_gpu_idle_seconds_total[<window>])
 )
 unless on (<on_node>) rate(corewatch_workload_suspended_seconds_total[<window>]) > 0
+"""
+_SUSPECT = """
+group by (<on_node>) (
+  last_over_time(corewatch_workload_memory_peak_bytes{workload=~"(<batch>)/.*"}[<window>])
+  < <memory_used_ratio>
+  * (last_over_time(corewatch_workload_memory_limit_bytes[<window>]) > <memory_unused_bytes>)
+  unless rate(corewatch_workload_suspended_seconds_total[<window>]) > 0
+) or corewatch:account:losing
 """
 _INFO = """
 (
@@ -74,12 +83,19 @@ last_over_time(corewatch_workload_cpu_seconds_total{mode="user"}[<window>] offse
 
 RECORDS = (
     Record(
+        "account:losing",
+        "workload",
+        "Always 1. Workloads that lose, queue or use system time, ask for too many cores, have "
+        "remote memory, hold a GPU, or may have several nodes, unless they were suspended. Only "
+        "these have the records of cores.",
+        _MAY_LOSE,
+    ),
+    Record(
         "account:suspect",
         "workload",
-        "Always 1. Workloads that lose, queue or use system time, ask for too much, have remote "
-        "memory, hold a GPU, or may have several nodes, unless they were suspended. Only these "
-        "have the other records.",
-        _MAY_LOSE,
+        "Always 1. Those, and jobs that ask for too much memory. Only these have the other "
+        "records.",
+        _SUSPECT,
     ),
     Record(
         "window:observed_ratio",
@@ -148,22 +164,14 @@ RECORDS = (
         "The scrapes that saw its threads.",
         _if_it_may_lose("count_over_time", "threads"),
     ),
-    _workload(
-        "nodes", "The nodes that a batch job was given.", _if_it_may_lose("last_over_time", "nodes")
-    ),
+    _workload("nodes", "The nodes that a batch job was given.", _if_suspect("nodes")),
     _workload(
         "unreached_nodes",
         "A batch job's other nodes, if it started nothing on them in the whole window.",
         "min_over_time(corewatch_workload_unreached_nodes[<window>])",
     ),
-    _workload(
-        "peak_bytes", "Its peak of memory.", _if_it_may_lose("last_over_time", "memory_peak_bytes")
-    ),
-    _workload(
-        "limit_bytes",
-        "Its limit on memory.",
-        _if_it_may_lose("last_over_time", "memory_limit_bytes"),
-    ),
+    _workload("peak_bytes", "Its peak of memory.", _if_suspect("memory_peak_bytes")),
+    _workload("limit_bytes", "Its limit on memory.", _if_suspect("memory_limit_bytes")),
     Record(
         "window:rank_lagging_ratio",
         "peer workload",

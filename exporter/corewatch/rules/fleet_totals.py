@@ -52,9 +52,9 @@ def _unseen() -> str:
     # An exporter that is younger than the job has lost more than those moments.
     watched = f"max by ({NODE}) (corewatch_observed_seconds_total)"
     elapsed = "corewatch_workload_elapsed_seconds"
-    unsuspended = f"({elapsed} - corewatch_workload_suspended_seconds_total or {elapsed})"
+    suspended = "(corewatch_workload_suspended_seconds_total or 0 * corewatch_workload_ended)"
     whole = (
-        f"({unsuspended} and {elapsed} < on ({NODE}) group_left () {watched})"
+        f"(({elapsed} < on ({NODE}) group_left () {watched}) - {suspended})"
         f"\n* {_last('corewatch_workload_allocated_cpus')}"
     )
     # The account of a job that only one scrape saw is 0 of `useful`.
@@ -63,15 +63,14 @@ def _unseen() -> str:
 
 
 def _owners() -> str:
-    known = _one(_last("corewatch_workload_info"))
+    known = _last("corewatch_workload_info")
     booked = _one(marking_waiters(_last("corewatch_workload_batch_info"), SLOW_NODE))
     # After a gap in the scrapes every series would look new, unless the exporter is new too.
     watched = "corewatch_observed_seconds_total"
     unbroken = f"({_last(watched, before=True)} or {_last(watched)} < 120)"
-    return (
-        f"(({known} * on ({ON_NODE}) group_left (account, partition, waits) {booked}"
-        f"\nor on ({ON_NODE}) {known})\nand on ({NODE}) {unbroken})"
-    )
+    owners = f"{known} * on ({ON_NODE}) group_left (account, partition, waits) {booked}"
+    owners += f"\nor on ({ON_NODE}) {known}"
+    return f"({_one(owners)}\nand on ({NODE}) {unbroken})"
 
 
 def _held() -> str:

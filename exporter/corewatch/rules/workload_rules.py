@@ -1,6 +1,6 @@
 """Alerts about a workload that are no entry in its account: context, and its requests."""
 
-from corewatch.rules.annotations import about, each, looked_up, number
+from corewatch.rules.annotations import do, looked_up, number
 from corewatch.rules.owners import KILLS, owned
 from corewatch.rules.rule import Alert, diagnosis_of, of_finding
 
@@ -35,9 +35,8 @@ and ignoring (cause) corewatch:window:cause_cpus
 """
 _UNUSED_MEMORY = """
 corewatch:window:limit_bytes{workload=~"(<batch>)/.*"}
-- on (<same_job>) group_left max by (<same_job>) (corewatch:window:peak_bytes)
-  > <memory_unused_bytes>
-  > (1 - <memory_used_ratio>) * corewatch:window:limit_bytes
+> on (<same_job>) group_left <peak> + <memory_unused_bytes>
+> on (<same_job>) group_left <peak> / <memory_used_ratio>
 # A node that is out of sight may use more,
 unless corewatch:window:nodes > on (<same_job>) group_left
   count by (<same_job>) (corewatch:window:peak_bytes)
@@ -45,13 +44,16 @@ unless corewatch:window:nodes > on (<same_job>) group_left
 unless corewatch:window:limit_bytes <= on (<same_job>) group_left
   max by (<same_job>) (last_over_time(corewatch_workload_needed_memory_bytes[<window>]))
 """
+# A third of a cluster's jobs can have this alert, so its text asks Prometheus nothing: the value is
+# the peak, and `key`, which only the text sees, is the request.
+_PEAK_OF_REQUEST = (
+    "<peak> / 2^30 * on (<same_job>) group_right\n"
+    f'count_values without () ("key", round({owned(_UNUSED_MEMORY)} / 2^30, 0.01))'
+).replace("<peak>", "max by (<same_job>) (corewatch:window:peak_bytes)")
 _REMOTE_MEMORY = "corewatch_workload_remote_memory_ratio > <remote_memory_ratio>"
-_LIMIT = "corewatch:window:limit_bytes{%s}"
 _USED_SO_FAR = (
-    f"{about()}So far it has used at most"
-    + each(f"({_LIMIT} - %f) / 2^30", " {{printf `%.1f` .Value}}", "$own $value")
-    + each(f"{_LIMIT} / 2^30", " of the {{printf `%.4g` .Value}} GiB")
-    + " that it asked for on a node. No other job can have the rest."
+    f"So far it has used at most {number()} of the {do('$labels.key')} GiB that it asked for on a "
+    "node. No other job can have the rest."
 )
 
 ALERTS = (
@@ -64,7 +66,5 @@ ALERTS = (
     worded("CpuQueueing", owned(_QUEUEING)),
     worded("HighSystemTime", owned(_SYSTEM_TIME)),
     of_finding("RemoteMemory", ("workload",), owned(_REMOTE_MEMORY)),
-    of_finding(
-        "MemoryOverRequested", ("workload",), owned(_UNUSED_MEMORY), description=_USED_SO_FAR
-    ),
+    of_finding("MemoryOverRequested", ("workload",), _PEAK_OF_REQUEST, description=_USED_SO_FAR),
 )
