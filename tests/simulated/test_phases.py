@@ -84,3 +84,9 @@ def test_a_run_under_a_quota_is_told_what_holds_it_to_one_core(quota, names):
     for finding in summary.findings:
         assert finding.severity == "info"
         assert f"OMP_NUM_THREADS={quota}" in finding.next_time
+
+
+def test_a_serial_load_warns_where_no_cores_were_set_aside(monkeypatch):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(N))
+    _, summary = watched(service("python", changes={-1: {"processes": 1}, 240: {"processes": N}}))
+    assert [(f.name, f.severity) for f in summary.findings] == [("SerialBottleneck", "warning")]

@@ -23,7 +23,7 @@ from corewatch.runtimes.settings import number, values_in
 _HOLD_SECONDS = 120.0  # after it was last busy, so that advice does not change with a pause
 _SWEEPS = 5  # over which its callers are counted
 _MAX_ANCESTORS = 12
-_UNUSED_CPUS = 0.75
+_UNUSED_CPUS = 0.5
 _UNSEEN = ProcessSpin()
 
 
@@ -95,9 +95,9 @@ class _Sweep:
         if not cpus or not live.busy or len(live.busy) > 2 * cpus:
             return None
         busy = sum(t.run_seconds + t.queue_seconds for _, t in live.busy) / (self._interval or 1)
-        busy = max(busy, sum(t.run_seconds > NOTICEABLE * self._interval for _, t in live.busy))
         if busy > cpus - _UNUSED_CPUS:
             return None
+        busy = max(busy, sum(t.run_seconds > NOTICEABLE * self._interval for _, t in live.busy))
         process, _ = max(live.busy, key=lambda pair: pair[1].run_seconds)
         by_pid, members = self._by_pid(), {p.pid for p in live.processes}
         lineage = [process, *_ancestors(process, by_pid, by_pid)]

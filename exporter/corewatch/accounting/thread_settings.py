@@ -1,6 +1,7 @@
 """The setting that holds a program to one thread, or asks for more than it keeps busy."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 
 from corewatch.model.processes import ProcessReading
 from corewatch.model.setups import ThreadSetting
@@ -12,7 +13,14 @@ from corewatch.runtimes.openmp import OPENMP
 from corewatch.runtimes.runtime import Kind
 from corewatch.runtimes.setters import setter_of, starts
 from corewatch.runtimes.settings import number
-from corewatch.runtimes.thread_options import BESIDE_THE_MAIN_THREAD, option_in
+from corewatch.runtimes.thread_options import means_one, option_in
+from corewatch.runtimes.thread_variables import (
+    CAPS,
+    IN_FILES,
+    OF_PACKAGES,
+    OF_PROGRAMS,
+    WITH_OPTIONS,
+)
 
 _FAR_MORE = 1.5  # times its busy threads
 
@@ -29,30 +37,50 @@ def thread_setting(
     options = [*_options(each for each in lineage if each.pid in members)]
     own = [each for each, teller in options if teller is process and each.sure]
     others = [each for each, _ in options if each.sure or each.number <= cpus]
-    # A program's own option overrides the variables.
-    for setting in own or [*_variables(lineage, spin), *sorted(others, key=lambda s: not s.sure)]:
-        threads = setting.number + (setting.name == BESIDE_THE_MAIN_THREAD)
-        if threads == 1 or setting.number > _FAR_MORE * busy:
-            return setting
-    return None
+    variables = [*_variables(lineage, spin)]
+    caps = [each for each in variables if each.name in CAPS]
+    # A program's own option overrides the variables, and one that holds it explains the rest.
+    found = [*caps, *own] if own else sorted([*variables, *others], key=lambda s: not s.sure)
+    holding = (each for each in found if means_one(each.name, each.number))
+    return next(chain(holding, (each for each in found if each.number > _FAR_MORE * busy)), None)
 
 
 def _options(processes: Iterator[ProcessReading]) -> Iterator[tuple[ThreadSetting, ProcessReading]]:
     for process in (each for each in processes if not launcher_of(each.command)):
         program = "snakemake" if starts(process, "snakemake") else process.command
-        if option := option_in(program, process.arguments):
-            yield ThreadSetting(option.name, option.number, program, sure=option.sure), process
+        lines = {"": process.arguments} | {
+            name: (program, process.environment[name])
+            for name in WITH_OPTIONS.get(program, ())
+            if name in process.environment
+        }
+        found = ((where, option_in(program, words)) for where, words in lines.items())
+        where, option = next((each for each in found if each[1]), ("", None))
+        if option:
+            yield ThreadSetting(option.name, option.number, program, where, option.sure), process
+        elif value := number(process.environment, name := OF_PROGRAMS.get(program, "")):
+            yield ThreadSetting(name, value, program), process
 
 
 def _variables(lineage: Sequence[ProcessReading], spin: ProcessSpin) -> Iterator[ThreadSetting]:
     process = lineage[0]
+
+    def setting(name: str, value: int, sure: bool = True) -> ThreadSetting:
+        return ThreadSetting(name, value, process.command, setter_of(name, lineage), sure)
+
+    for names in (*_sizers(spin), [each for each in IN_FILES if each in spin.read_variables]):
+        values = {name: value for name in names if (value := number(process.environment, name))}
+        if values:
+            name = min((next(iter(values)), *values.keys() & CAPS), key=values.__getitem__)
+            yield setting(name, values[name])
+    for language in spin.mapped_runtimes & OF_PACKAGES.keys():
+        ones = (name for name in OF_PACKAGES[language] if number(process.environment, name) == 1)
+        yield from (setting(name, 1, sure=False) for name in ones)
+
+
+def _sizers(spin: ProcessSpin) -> Iterator[Sequence[str]]:
     for runtime in _at_work(spin):
         signs = (sign for sign in RUNTIMES[runtime].variants if sign in spin.mapped_runtimes)
-        sign = next(signs, "")
-        values = ((name, number(process.environment, name)) for name in SIZED_BY[runtime, sign])
-        name, value = next(((name, value) for name, value in values if value), ("", None))
-        if value:
-            yield ThreadSetting(name, value, process.command, setter_of(name, lineage))
+        yield SIZED_BY[runtime, next(signs, "")]
 
 
 def _at_work(spin: ProcessSpin) -> Iterator[str]:

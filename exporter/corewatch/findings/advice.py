@@ -5,7 +5,7 @@ import re
 from corewatch.accounting.request_changes import changes, lines_to_add
 from corewatch.accounting.sizing import MIB
 from corewatch.findings.facts import WorkloadFacts, above, below
-from corewatch.findings.phrases import Prose, counted, figure
+from corewatch.findings.phrases import Prose, counted, figure, in_a_row
 from corewatch.model.requests import Needs
 from corewatch.runtimes import RUNTIMES, general
 from corewatch.runtimes.settings import THREADS, Assign, Setting, Steps, settings_in
@@ -94,7 +94,7 @@ def fewer_threads(job: WorkloadFacts, otherwise: Steps) -> str:
         text = "Run no more threads, in all of its processes together, than it has cores."
         if variables := sorted(s.name for s in settings_in(own) if s.value == THREADS):
             whose = "The usual numerical libraries read" if own is otherwise else "It reads"
-            text += f" {whose} that number from {' and '.join(variables)}."
+            text += f" {whose} that number from {in_a_row(variables)}."
         return text
     if below(each, 1.2) and above(job.processes, cores + 0.5):  # no pool is smaller than that
         return (
@@ -104,7 +104,7 @@ def fewer_threads(job: WorkloadFacts, otherwise: Steps) -> str:
     sizes = [job.settings[s.label] for s in settings_in(own) if s.label in job.settings]
     if each < fitting + 0.1 and all(size <= fitting for size in sizes):
         unset = sorted(s.name for s in settings_in(own) if s.label not in job.settings)
-        how = f", for example with {' and '.join(unset)}" if unset else ""
+        how = f", for example with {in_a_row(unset)}" if unset else ""
         return (
             "Its usual number of threads is right. Look for a step that starts more threads or "
             f"processes for a while, and limit those{how}."

@@ -98,7 +98,9 @@ def _words_of_pod(job: WorkloadFacts) -> Words:
 def _loss_of_untried(job: WorkloadFacts) -> float | None:
     idle = job.account.get(IDLE, 0.0)
     large = job.share_of(IDLE) > job.limits["lost_ratio"]
-    return idle if large and idle > job.limits["allocation_idle_cpus"] else None
+    held = job.thread_setting and thread_setting.holds(job.thread_setting)
+    least = job.limits["lost_cpus" if held else "allocation_idle_cpus"]
+    return idle if large and idle > least else None
 
 
 def _words_of_untried(job: WorkloadFacts) -> Words:

@@ -1,6 +1,6 @@
 """The parts of a finding's words, and how figures and names are put into them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 _LISTED = 5
@@ -44,6 +44,10 @@ def listed(weights: Mapping[str, float]) -> str:
     """The heaviest few, in an order that does not change with their weights."""
     heaviest = sorted(weights, key=lambda name: (-weights[name], name))[:_LISTED]
     return ", ".join(sorted(heaviest, key=lambda name: (len(name), name)))
+
+
+def in_a_row(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def listed_as(weights: Mapping[str, float], one: str, several: str) -> str:

@@ -104,7 +104,8 @@ def _words(job: WorkloadFacts) -> Words:
     say.happened += happened
     if names := job.names("serial", *_WAITS_FOR):
         say.happened += f"The slow part is {listed(names)}."
-    if kind in ("phase", "stage") and job.thread_setting and job.thread_setting.program in names:
+    told = job.thread_setting
+    if kind in ("phase", "stage", "one_thread") and told and told.program in names:
         say.happened += thread_setting.happened(job)
         say.next_time += thread_setting.cure(job, job.account.capacity)
     say.next_time += next_time

@@ -9,8 +9,8 @@ from corewatch.accounting.serial_phases import SERIAL, START_UP_SECONDS
 from corewatch.findings import serial_bottleneck, thread_setting
 from corewatch.findings.facts import WorkloadFacts
 from corewatch.findings.judge import Case
+from corewatch.findings.lasting import warns_of
 from corewatch.findings.phrases import Words, counted, listed
-from corewatch.findings.verdict import verdict_on
 from corewatch.model.code import UNNAMED_PLACE
 from corewatch.model.findings import Finding
 from corewatch.model.phases import SerialTime
@@ -21,9 +21,8 @@ _NAMED_SHARE, _MOST = 0.15, 0.5
 
 def serial_finding(job: WorkloadFacts, time: SerialTime, kind: str) -> Finding | None:
     """`job` has the whole run's account, and `kind` is one of serial_bottleneck.OF_PHASES."""
-    counts = kind == "team" or job.allocated is not None
-    verdict = verdict_on(job, (), [SERIAL] * counts)
-    warns = SERIAL in verdict.named | verdict.large
+    # With or without an allocation, its user waits for it.
+    warns = (kind == "team" or time.seconds > START_UP_SECONDS) and warns_of(SERIAL, job, ())
     if not (warns or is_worth_telling(job, time)):
         return None
     cores = job.account[SERIAL]
@@ -53,7 +52,8 @@ def _words(job: WorkloadFacts, time: SerialTime, kind: str) -> Words:
         f"it uses {cores} at other times."
     )
     if len(time.spans) > 1:
-        say.happened += f"That happened {len(time.spans)} times."
+        times = f"{len(time.spans)} times" if time.countable else "again and again"
+        say.happened += f"That happened {times}."
     if kind == "team":
         say.happened += serial_bottleneck.OF_PHASES[kind][0]
     places = {p: v for p, v in time.code.items() if v >= _NAMED_SHARE and p != UNNAMED_PLACE}
@@ -67,5 +67,7 @@ def _words(job: WorkloadFacts, time: SerialTime, kind: str) -> Words:
         f"{duration(rest + time.seconds / time.width)}, and without that part {duration(rest)}."
     )
     say.now += serial_bottleneck.NOW
-    say.next_time += thread_setting.cure(job, time.width) or next_time
+    if cure := thread_setting.cure(job, time.width):
+        next_time = f"{cure} Change it only for that part, since the parallel part may rely on it."
+    say.next_time += next_time
     return say

@@ -4,13 +4,17 @@ from corewatch.findings.facts import WorkloadFacts
 from corewatch.findings.phrases import Prose
 from corewatch.model.setups import ThreadSetting
 from corewatch.runtimes.setters import SETTERS
-from corewatch.runtimes.thread_options import BESIDE_THE_MAIN_THREAD, written
+from corewatch.runtimes.thread_options import means_one, written
 
 COMPARE = "Compare the two runs, since not every program gains from more threads."
 
 
 def holds(setting: ThreadSetting) -> bool:
-    return setting.number + (setting.name == BESIDE_THE_MAIN_THREAD) == 1
+    return means_one(setting.name, setting.number)
+
+
+def _is_in_a_variable(setting: ThreadSetting) -> bool:
+    return setting.name.startswith("-") and bool(setting.set_by)
 
 
 def happened(job: WorkloadFacts) -> str:
@@ -19,6 +23,8 @@ def happened(job: WorkloadFacts) -> str:
     program, typed = setting.program or "Its program", written(setting.name, setting.number)
     if not setting.sure:
         then = "holds it to one" if holds(setting) else "is more than it keeps busy"
+        if not setting.name.startswith("-"):
+            return f"{program} was started with {typed}. If it goes by that, it gets one core."
         return f"{program} was started with {typed}. If that is its number of threads, that {then}."
     if not holds(setting):
         return (
@@ -26,6 +32,8 @@ def happened(job: WorkloadFacts) -> str:
             "keeps far fewer busy."
         )
     setter = SETTERS[setting.set_by].happened if setting.set_by in SETTERS else ""
+    if _is_in_a_variable(setting):
+        setter = f"That option is in the variable {setting.set_by}."
     return Prose(f"{program} is held to one core by {typed}.") + setter
 
 
@@ -42,9 +50,12 @@ def cure(job: WorkloadFacts, cores: float) -> str:
         return ""
     if setting.set_by in SETTERS:
         fix = SETTERS[setting.set_by].fix.format(name=setting.name, threads=threads)
+    elif _is_in_a_variable(setting):
+        fix = f"In {setting.set_by}, write {written(setting.name, threads)} in its place."
     elif setting.name.startswith("-"):
         start = "Start" if setting.sure else "If so, start"
         fix = f"{start} {setting.program or 'it'} with {written(setting.name, threads)}."
     else:
-        fix = f"Set {written(setting.name, threads)} before it starts."
+        verb = "Set" if setting.sure else "If so, set"
+        fix = f"{verb} {written(setting.name, threads)} before it starts."
     return f"{fix} {COMPARE}"

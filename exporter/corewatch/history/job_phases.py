@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from corewatch.accounting.phases import phases_of
+from corewatch.accounting.phase_splits import phases_of
 from corewatch.accounting.serial_phases import (
     idle_for_one_core,
     serial_time,

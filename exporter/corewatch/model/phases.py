@@ -19,9 +19,10 @@ class Stretch(NamedTuple):
     start: float
     end: float
     account: Account  # in mean cores, on all nodes
-    working: float | None = None  # the cores that ran and did not spin
+    working: float | None = None  # the cores that it wanted for work, and not to spin
     code: Mapping[str, float] = _NOTHING  # the share of its samples in each place
     steps: Mapping[str, float] = _NOTHING  # the share of it in which each step ran
+    lead: float | None = None  # the part of `working` that its oldest thread did
 
     @property
     def seconds(self) -> float:
@@ -51,3 +52,8 @@ class SerialTime(NamedTuple):
     width: float  # the cores that it uses at other times
     spans: tuple[tuple[float, float], ...]  # in which it lay
     code: Mapping[str, float]
+
+    @property
+    def countable(self) -> bool:
+        """Or else it came in pieces so short that they ran together."""
+        return sum(end - start for start, end in self.spans) < 1.25 * self.seconds

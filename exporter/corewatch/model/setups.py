@@ -10,7 +10,7 @@ class ThreadSetting(NamedTuple):
     name: str  # of a variable or an option
     number: int
     program: str = ""  # that was told so: its owner's text
-    set_by: str = ""
+    set_by: str = ""  # or, of an option, the variable that holds it
     sure: bool = True  # or else the option may mean something else in this program
 
 

@@ -71,6 +71,8 @@ class ProcessSpin:
     python_looks: Mapping[int, Sequence[Look]] = field(default_factory=dict)
     native_looks: Sequence[Look] = ()  # at its sampled instructions
     fights: Sequence[Fight] | None = None  # None until it has been looked at
+    # The variables for threads that are named in the file in which a lone thread works.
+    read_variables: frozenset[str] = field(default=frozenset(), kw_only=True)
 
 
 class Counted(NamedTuple):

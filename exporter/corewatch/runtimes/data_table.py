@@ -9,7 +9,7 @@ DATA_TABLE = Runtime(
     title="data.table",
     files=r"data_?table\.so",
     runs_on=("openmp",),
-    sized_by=("R_DATATABLE_NUM_THREADS", "OMP_NUM_THREADS"),
+    sized_by=("R_DATATABLE_NUM_THREADS", "OMP_NUM_THREADS", "OMP_THREAD_LIMIT"),
     advice=TEAM_ADVICE
     | pool_advice(
         "R_DATATABLE_NUM_THREADS", then="If the program calls setDTthreads, pass it {threads}."

@@ -9,5 +9,6 @@ NUMEXPR = Runtime(
     title="numexpr",
     files=r"interpreter\.cpython-",
     runs_own_code=True,
+    sized_by=("NUMEXPR_NUM_THREADS", "NUMEXPR_MAX_THREADS", "OMP_NUM_THREADS"),
     advice={"oversubscription": [sized("NUMEXPR_NUM_THREADS")]},
 )

@@ -65,3 +65,13 @@ def test_threads_that_call_one_pool_are_counted(server, tmp_path):
         )
         assert "hunter2" not in server.get("/metrics")
     assert metrics.value("workload_setting", workload=workload, setting="OPENBLAS_NUM_THREADS") == 2
+
+
+def test_the_variable_of_a_library_that_is_linked_in_is_named(server, tmp_path):
+    program = compile_c(HERE / "spins.c", "-fopenmp", "-static", "-s", name="static-spins")
+    with script(tmp_path, f"MKL_NUM_THREADS=1 OMP_NUM_THREADS=1 {program}") as workload:
+        metrics = server.scrape_until(
+            lambda m: m.labels("workload_thread_setting", "setting", workload=workload)
+        )
+    names = metrics.labels("workload_thread_setting", "setting", workload=workload)
+    assert names == {"OMP_NUM_THREADS"}

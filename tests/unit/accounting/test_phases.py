@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from corewatch.accounting.phases import MOST_KINDS, phases_of
+from corewatch.accounting.phase_splits import MOST_KINDS, phases_of
 from corewatch.accounting.serial_phases import idle_for_one_core, serial_time, with_serial
 from corewatch.model.account import Account
 from corewatch.model.jobs import summed
@@ -151,12 +151,49 @@ def test_one_thread_on_a_core_of_two_halves_works_alone():
     [
         [(60, 1)],
         [(2, 1), (20, 8)],
-        [(4, 2), (10, 1)],
         [(500, 1), (3, 8), (500, 1)],
         [(30, 0.05), (30, 8)],
         [(30, 4), (30, 8)],
     ],
-    ids=["serial", "start-up", "a compiler warms up", "one burst", "asleep", "narrower"],
+    ids=["serial", "start-up", "one burst", "asleep", "narrower"],
 )
 def test_these_have_no_serial_phase(parts):
     assert not any(idle_for_one_core(run(8, *parts)))
+
+
+def looks(n, period, alone, count=40):
+    """Half-second looks at one thread and a pool of `n` that take turns, by the millisecond."""
+    for at in range(count):
+        lead = sum((500 * at + ms) % period < alone for ms in range(500)) / 500
+        yield 0.5, lead + n * (1 - lead), {"lead": lead}
+
+
+@SIZES
+@pytest.mark.parametrize(("period", "alone"), [(320, 200), (800, 400), (2800, 1900)])
+def test_turns_are_found_however_short_they_are(n, period, alone):
+    parts = [*looks(n, period, alone)]
+    truth = sum(seconds * more["lead"] for seconds, _, more in parts)
+    time = serial_time(booked(run(n, *parts, step=0.5)))
+    assert (time.seconds, time.width) == pytest.approx((truth, n), rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [lambda lead, _: 1.5 * lead, lambda _, other: other, lambda lead, _: 1.45 - lead],
+    ids=["it feeds the others", "each sleeps by itself", "they share a part of the cores"],
+)
+def test_threads_that_work_side_by_side_take_no_turns(rest):
+    draw = random.Random(1)
+    pairs = [(draw.uniform(0.55, 0.62), draw.uniform(0.78, 0.9)) for _ in range(40)]
+    parts = [(1, lead + rest(lead, other), {"lead": lead}) for lead, other in pairs]
+    assert not any(idle_for_one_core(run(2, *parts)))
+
+
+def test_a_tail_after_a_short_parallel_part_and_the_edges_of_a_phase_count():
+    assert sum(idle_for_one_core(run(2, (4, 2), (1, 1.5), (10, 1)))) == pytest.approx(10.5)
+
+
+def test_two_threads_that_sleep_for_an_unknown_reason_are_not_one_that_works_alone():
+    sleepy = {"account": Account({"useful": 1.25, "unknown": 0.75})}
+    causes = ("idle", "unknown")
+    assert not any(idle_for_one_core(run(2, (10, 1.25, sleepy), (10, 2)), causes))

@@ -1,5 +1,6 @@
 """What holds a program to one thread, who set that, and what is said of it."""
 
+
 import pytest
 
 from corewatch.accounting.privacy import without_names
@@ -95,6 +96,8 @@ def test_the_strongest_setting_counts():
         ("fit -t 600", None),
         ("fit -p 1 --seed 1 --threads-file 1 --threads one", None),
         ("xz -T0 in", None),
+        ("xz -9T1 in", ("-T", 1, True)),
+        ("fit --domains 1", ("--domains", 1, True)),
         ("samtools sort -@ 1", None),
         (("bash", "-c", "fit --threads 1"), None),
         (("fit", *"a" * 31, "b --threads 1 c"), ("--threads", 1, True)),
@@ -103,6 +106,31 @@ def test_the_strongest_setting_counts():
 def test_only_a_known_option_and_its_number_are_taken_of_a_command_line(line, expected):
     setting = found((line, {}))
     assert (setting and (setting.name, setting.number, setting.sure)) == expected
+
+
+def test_a_cap_beats_the_number_that_was_asked_for():
+    variables = {"OMP_NUM_THREADS": "16", "OMP_THREAD_LIMIT": "1"}
+    assert found(("fit", variables)).name == "OMP_THREAD_LIMIT"
+    assert found(("fit --threads 16", variables)).name == "OMP_THREAD_LIMIT"
+
+
+def test_a_variable_whose_name_is_in_the_running_file_is_named():
+    spin = ProcessSpin(read_variables=frozenset({"RAYON_NUM_THREADS"}))
+    assert found(("fit", {"RAYON_NUM_THREADS": "1", **ONE}), spin=spin).name == "RAYON_NUM_THREADS"
+    assert found(("fit", ONE), spin=spin) is None
+
+
+def test_a_package_s_variable_is_only_presumed():
+    setting = found(("python", {"LOKY_MAX_CPU_COUNT": "1"}), spin=running("python"))
+    assert "If so, set LOKY_MAX_CPU_COUNT=16" in words(setting).next_time
+    assert found(("fit", {"LOKY_MAX_CPU_COUNT": "1"})) is None
+
+
+def test_an_option_in_a_variable_is_changed_there():
+    setting = found(("java Fit", {"JAVA_TOOL_OPTIONS": "-Dkey=secret -XX:ActiveProcessorCount=1"}))
+    assert "In JAVA_TOOL_OPTIONS, write -XX:ActiveProcessorCount=16" in words(setting).next_time
+    assert "secret" not in str(setting)
+    assert found(("cc1", {}), ("make", {"MAKEFLAGS": "-j1"})).set_by == "MAKEFLAGS"
 
 
 def test_the_option_of_what_started_it_counts_too():

@@ -1,14 +1,21 @@
 """One thread that works alone, in a job that has been seen to work on several cores."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from corewatch.accounting.details.activity import Activity
 from corewatch.accounting.serial_phases import AT_WORK, SERIAL, needs_its_cores
 from corewatch.accounting.steady_jobs import LONGEST_TURN_SECONDS
 from corewatch.model.account import Detail, Observation
 from corewatch.model.phases import ALONE, PARALLEL
+from corewatch.model.spin import ProcessSpin
+from corewatch.model.workloads import LiveWorkload
 from corewatch.runtimes import RUNTIMES
+
+_BUILD_TOOL = re.compile(
+    r"cc1(plus)?|f951|lto1.*|[cf]lang(\+\+|-[0-9]+)?|ld(\.\w+)?|rustc|rust-lld|javac|compile|link"
+    r"|ocamlopt(\.opt)?|cicc|ptxas"
+)
 
 
 class AfterParallel:
@@ -28,8 +35,9 @@ class AfterParallel:
         """A service rests between requests, and a GPU may be fed by one thread."""
         if now.serves or now.holds_gpus:
             return
-        working = seen.running - seen.spinning
-        working -= _helping(now, seen) if working >= ALONE else 0.0
+        working = own_work(
+            seen.running - seen.spinning, now.live, now.spins, seen.runtime, now.interval
+        )
         # A steady job is not looked at in every sweep, and went on as it last was.
         if self._last and (gap := now.uptime - now.interval - self._last[0]) > now.interval / 2:
             self._add(min(gap, LONGEST_TURN_SECONDS), *self._last[1:])
@@ -51,15 +59,19 @@ def waiting_team(seen: Observation) -> Iterator[Detail]:
         yield Detail(SERIAL, "team", "", cores)
 
 
-def _helping(now: Activity, seen: Observation) -> float:
-    """The cores of a runtime's own compilers and collectors, which make no program parallel."""
-    runtime = RUNTIMES.get(seen.runtime)
-    if not runtime or not (runtime.helper_threads or runtime.collector_functions):
+def own_work(
+    cores: float, live: LiveWorkload, spins: Mapping[int, ProcessSpin], name: str, interval: float
+) -> float:
+    """Less a build, and the compilers and collectors of its runtime: those make no phase."""
+    if any(map(_BUILD_TOOL.fullmatch, {process.command for process, _ in live.busy})):
         return 0.0
+    runtime = RUNTIMES.get(name)
+    if cores < ALONE or not runtime or not (runtime.helper_threads or runtime.collector_functions):
+        return cores
     seconds, named = 0.0, runtime.helper_threads and re.compile(runtime.helper_threads)
-    for process, thread in now.live.busy:
+    for process, thread in live.busy:
         if named and named.match(thread.name):
             seconds += thread.run_seconds
-        elif len(process.busy) > 1 and (spin := now.spins.get(process.pid)):
+        elif len(process.busy) > 1 and (spin := spins.get(process.pid)):
             seconds += thread.run_seconds * spin.collecting_ratios.get(thread.tid, 0.0)
-    return seconds / now.interval
+    return max(cores - seconds / interval, 1.0)

@@ -12,6 +12,7 @@ from corewatch.runtimes import RUNTIMES
 from corewatch.runtimes.general import PRINTED
 from corewatch.runtimes.launchers import RANK_VARIABLES
 from corewatch.runtimes.pinners import PINNING_VARIABLES
+from corewatch.runtimes.thread_variables import THREAD_VARIABLES
 from corewatch.workloads.managers import MANAGERS
 from corewatch.workloads.managers.variables import cut
 
@@ -24,7 +25,7 @@ _MAX_USERS = 4096
 _LONGEST_RETRY_SECONDS = 600.0
 _SETTLE_SECONDS = 0.25
 # No other environment variable is ever kept. A name may end in *.
-KEPT_VARIABLES = frozenset((*RANK_VARIABLES, *PINNING_VARIABLES)).union(
+KEPT_VARIABLES = frozenset((*RANK_VARIABLES, *PINNING_VARIABLES, *THREAD_VARIABLES)).union(
     *(each.variables for each in MANAGERS.values()),
     *((*each.variables, *each.sized_by) for each in RUNTIMES.values()),
     (each.name for settings in PRINTED.values() for each in settings if each.is_variable),

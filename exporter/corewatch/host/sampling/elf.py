@@ -4,7 +4,7 @@ import os
 import re
 import struct
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -124,6 +124,16 @@ def imports(descriptor: int, wanted: re.Pattern[bytes]) -> bool | None:
         return bool(wanted.search(_strings(descriptor, names))) if names else None
     except _MALFORMED:
         return None
+
+
+def constants_among(descriptor: int, texts: Iterable[str], most_bytes: int) -> frozenset[str]:
+    """Those that are in so many bytes of its constants. A stripped file has them too."""
+    try:
+        section = _headers(descriptor)[2].get(".rodata")
+        data = _read(descriptor, section.offset, min(section.size, most_bytes)) if section else b""
+        return frozenset(text for text in texts if text.encode() in data)
+    except _MALFORMED:
+        return frozenset()
 
 
 def read_variable_at(descriptor: int, address: int) -> str:

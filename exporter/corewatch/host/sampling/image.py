@@ -97,6 +97,7 @@ class Image:
         self.shares_memory = False
         self.was_spared = False  # as a steady job's, and not yet sampled for a whole interval since
         self.gpu = False  # whether a GPU's libraries are loaded
+        self.is_limited = False  # whether it was started with a variable for threads
         # Who else wants the code at which addresses, from the next `load`.
         self.asked: list[tuple[ReadCode, Collection[int]]] = []
         self._procfs, self.pid, self._files = procfs, pid, files

@@ -22,12 +22,14 @@ from corewatch.host.sampling.native_looks import NativeLooks
 from corewatch.host.sampling.openmp_code import OpenMpCode
 from corewatch.host.sampling.owner import Owner
 from corewatch.host.sampling.process_fights import ProcessFights
+from corewatch.host.sampling.read_variables import ReadVariables
 from corewatch.host.sampling.sampled_threads import BURST_SHARES, Events, SampledThread
 from corewatch.host.stacks.python_looks import PythonLooks
 from corewatch.host.turns import interleaved
 from corewatch.model.processes import BusyThread, ProcessReading
 from corewatch.model.snapshot import Visibility
 from corewatch.model.spin import ProcessSpin, SpinReading
+from corewatch.runtimes.thread_variables import IN_FILES
 
 IDLE_SECONDS = 330.0  # without a sweep, after which sampling stops
 THREAD_MEMORY_SECONDS = 4.0  # beyond one interval, for a thread that is no longer busy
@@ -42,6 +44,7 @@ INSPECTORS: tuple[Callable[[], Inspector], ...] = (
     NativeLooks,
     MainThreadCode,
     OpenMpCode,
+    ReadVariables,
 )
 
 
@@ -202,6 +205,7 @@ class SpinSampler:
         process.missing = process.image.learn(addresses, len(process.probes), room)
         image, samples = process.image, process.samples()
         if image.layout and samples:
+            image.is_limited = not reading.environment.keys().isdisjoint(IN_FILES)
             asked = ((each.read, each.wanted(image, samples, now)) for each in process.inspectors)
             image.asked = [(read, wanted) for read, wanted in asked if wanted]
             image.was_spared &= self._is_brief()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from corewatch.accounting.phases import mean_code
+from corewatch.accounting.phase_splits import mean_code
 from corewatch.findings.legend import UNJUDGED_WORDS, WORDS
 from corewatch.model.account import UNKNOWN, UNSEEN, USEFUL, Account
 from corewatch.model.jobs import Job, loss, summed

@@ -9,7 +9,8 @@ from corewatch.accounting.warm_up import as_useful
 from corewatch.daemon.metrics.catalogue import to_scrape
 from corewatch.findings.facts import WorkloadFacts
 from corewatch.findings.idle_allocation import UNTRIED
-from corewatch.findings.judge import Case, judge, over_a_run
+from corewatch.findings.judge import CAUSE_OF, Case, judge, over_a_run
+from corewatch.findings.lasting import in_a_run
 from corewatch.findings.registry import enabled
 from corewatch.findings.serial_run import serial_finding
 from corewatch.findings.thresholds import in_force
@@ -22,10 +23,10 @@ from corewatch.model.snapshot import Snapshot, Visibility
 from corewatch.model.workloads import WorkloadFigures
 from corewatch.views.run import batch, script
 from corewatch.views.run.ranks import NEEDS_ALL_RANKS, Rank, own_rank
-from corewatch.views.run.run_phases import PhasedRun, RunCauses, code_in, steps_in
+from corewatch.views.run.run_phases import PhasedRun, RunCauses
 from corewatch.views.run.short_compiling import ShortCompiling
 from corewatch.views.run.supervisor import Exit
-from corewatch.views.run.timeline import Episodes, Slice, Timeline, merged
+from corewatch.views.run.timeline import LASTING_SECONDS, Episodes, Slice, Timeline, merged
 from corewatch.views.terminal.code_lines import CodeTotals
 from corewatch.views.terminal.focus import CommandFocus
 from corewatch.views.terminal.shown import shown, unseen
@@ -174,10 +175,8 @@ class Recorder:
             self._unsampled += usage.unsampled_cpus * ran
             account = Account().plus(account, ran / (end - start))
         live = snapshot.live_workloads[name]
-        doing = code_in(snapshot, name), steps_in(live)
-        self._timeline.add(
-            latest := Slice(start, end, *cpus, usage.used_gpus, memory, account, *doing)
-        )
+        latest = Slice(start, end, *cpus, usage.used_gpus, memory, account)
+        self._timeline.add(latest := self._causes.with_work(snapshot, live, latest))
         self._causes.add(snapshot, live, latest)
         self._compiling.add(snapshot, live, latest)
         if self._sweeps and (rest := every.get(self._focus.job or "")):
@@ -238,8 +237,15 @@ class Recorder:
             withheld.add(_SERIAL)
             serial = serial_finding(whole, phased.serial, phased.kind)
             found += [serial] if serial and _SERIAL in enabled(self._settings) else []
-        lasting = (each for each in self._episodes.lasting() if each.name not in withheld)
-        found += [over_a_run(each, usage.account) for each in lasting]
+        # Waits that its serial phases turned out to be.
+        withheld |= {
+            name
+            for name, cause in CAUSE_OF.items()
+            if name != _IDLE
+            and -phased.moved.get(cause.name, 0)
+            > usage.account.get(cause.name, 0) * self._accounted
+        }
+        found += [over_a_run(each, usage.account) for each in self._lasting(whole, withheld)]
         if _SLOW in enabled(self._settings) and all(each.name != _SLOW for each in found):
             found += self._compiling.notes(whole)
         # A quota sets no cores aside, so its idle cores have had no finding either.
@@ -248,6 +254,20 @@ class Recorder:
         if untried and _IDLE in enabled(self._settings) and (idle := UNTRIED.loss_of(whole)):
             found.append(Case(UNTRIED, whole, idle, "info").finding())
         return ranked(found)
+
+    def _lasting(self, whole: WorkloadFacts, withheld: set[str]) -> list[Finding]:
+        episodes = self._episodes
+        found = [each for each in episodes.lasting() if each.name not in withheld]
+        counted = [
+            CAUSE_OF[each.name].name for each in found if each.warns and each.name in CAUSE_OF
+        ]
+        weighed = (
+            each
+            if (held := episodes.seconds_of(each)) >= LASTING_SECONDS
+            else in_a_run(each, held, episodes.judged_until or 0.0, whole, counted)
+            for each in found
+        )
+        return [each for each in weighed if each]
 
     def _advice(self, ending: Exit | None, judged: bool) -> batch.RequestAdvice:
         focus = self._focus

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from corewatch.accounting.phases import mean_code, mean_shares
+from corewatch.accounting.phase_splits import mean_code, mean_shares
 from corewatch.model.account import Account
 from corewatch.model.findings import Finding
 
 MOST_SLICES, MOST_PLACES = 120, 8
 # A finding is reported if it held for this share of the run, or for as long as the rules ask.
 _LASTING_SHARE = 0.1
-_LASTING_SECONDS = 600.0
+LASTING_SECONDS = 600.0
 
 
 class Slice(NamedTuple):
@@ -33,13 +33,15 @@ class Slice(NamedTuple):
     # For its phases alone. See Stretch.
     code: Mapping[str, float] = MappingProxyType({})
     steps: Mapping[str, float] = MappingProxyType({})
+    working: float | None = None
+    lead: float | None = None
 
     @property
     def seconds(self) -> float:
         return self.end_seconds - self.start_seconds
 
     def document(self) -> dict[str, object]:
-        return {key: each for key, each in self._asdict().items() if key not in ("code", "steps")}
+        return dict(islice(self._asdict().items(), self._fields.index("code")))
 
 
 def merged(slices: Sequence[Slice]) -> Slice:
@@ -62,6 +64,8 @@ def merged(slices: Sequence[Slice]) -> Slice:
         ),
         dict(islice(mean_code((s.code, s.seconds) for s in slices).items(), MOST_PLACES)),
         dict(islice(mean_shares((s.steps, s.seconds) for s in slices).items(), MOST_PLACES)),
+        mean("working"),
+        mean("lead"),
     )
 
 
@@ -130,6 +134,9 @@ class Episodes:
             record.longest = max(record.longest, spell, key=lambda each: each.end - each.start)
         self.judged_until = end
 
+    def seconds_of(self, finding: Finding) -> float:
+        return self._records[(finding.name, *finding.labels.values())].seconds
+
     def lasting(self) -> list[Finding]:
         """Each with its longest spell, and its mean cost over the run."""
         run = self.judged_until or 0.0
@@ -140,5 +147,5 @@ class Episodes:
                 lost=spell.finding.lost * max(each.seconds, spell.end - spell.start) / run,
             )
             for each in self._records.values()
-            if each.seconds >= min(_LASTING_SHARE * run, _LASTING_SECONDS)
+            if each.seconds >= min(_LASTING_SHARE * run, LASTING_SECONDS)
         ]

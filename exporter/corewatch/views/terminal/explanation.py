@@ -11,9 +11,11 @@ from rich.text import Text
 
 from corewatch.daemon.metrics.catalogue import to_scrape
 from corewatch.findings.judge import judge
+from corewatch.findings.lasting import in_both_halves
+from corewatch.findings.thresholds import in_force
 from corewatch.model.config import AlertSettings
 from corewatch.model.errors import UserError
-from corewatch.model.findings import Finding
+from corewatch.model.findings import Finding, ranked
 from corewatch.model.snapshot import Snapshot, Visibility
 from corewatch.model.text import count, duration, printable
 from corewatch.model.workloads import LiveWorkload
@@ -69,6 +71,14 @@ def explain(
     if len(judged) < 2:
         raise UserError(f"{name} ended before it could be judged")
     found = shown(judge([to_scrape(each) for each in judged], settings), last, name)
+    middle, least = judged[len(judged) // 2], in_force(settings)["lost_ratio"]
+    halves = usages(judged[0], middle), usages(middle, last) if middle is not last else {}
+    found = ranked(
+        in_both_halves(
+            each, [h[each.workload].account for h in halves if each.workload in h], least
+        )
+        for each in found
+    )
     troubled = {finding.workload for finding in found}
     code = CodeTotals(snapshots[1:])
     listed = [

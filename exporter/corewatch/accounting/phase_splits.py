@@ -84,13 +84,16 @@ def mean_code(weighted: Iterable[tuple[Mapping[str, float], float]]) -> dict[str
     return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
 
+def function_in(place: str) -> str:
+    return place.partition(" (")[0].partition(" in ")[0]
+
+
 def _functions(code: Mapping[str, float]) -> _Traits:
     """Names may come late, so what is unnamed says nothing of a change."""
     named = {place: share for place, share in code.items() if place != UNNAMED_PLACE}
     traits: _Traits = defaultdict(float)
     for place, share in named.items() if (whole := sum(named.values())) >= _WELL_NAMED else ():
-        function = place.partition(" (")[0].partition(" in ")[0]
-        traits["code", function] += _CODE_WEIGHT * share / whole
+        traits["code", function_in(place)] += _CODE_WEIGHT * share / whole
     return traits
 
 

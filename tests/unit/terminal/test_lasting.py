@@ -1,0 +1,40 @@
+"""What a few seconds showed, weighed against a longer time."""
+
+import pytest
+
+from corewatch.findings.facts import WorkloadFacts
+from corewatch.findings.lasting import in_a_run, in_both_halves
+from corewatch.model.account import Account
+from corewatch.model.findings import PREFIX, Finding
+
+
+def warning(name):
+    return Finding(PREFIX + name, "warning", {"workload": "run/1"}, "", 1.0, "cores", "", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "held", "lost", "severity"),
+    [
+        ("ThreadStraggler", 4, {"thread_imbalance": 0.24}, None),
+        ("ThreadStraggler", 12, {"thread_imbalance": 0.24, "steal": 0.2}, None),
+        ("ThreadStraggler", 40, {"thread_imbalance": 0.24}, "info"),
+        ("ThreadStraggler", 8, {"thread_imbalance": 0.4}, "warning"),
+        ("CpuSteal", 4, {"steal": 0.25, "sync": 0.2}, None),
+        ("NoisyNeighbor", 16, {"neighbor": 0.7}, "warning"),
+        ("HighOverhead", 3, {"overhead": 0.2}, "info"),
+        ("SyncStall", 15, {"sync": 0.3}, "warning"),
+        ("Stuck", 3, {"stuck": 0.2}, "warning"),
+        ("HostOversubscribed", 3, {}, None),
+    ],
+)
+def test_a_warning_must_have_cost_the_whole_run_enough(name, held, lost, severity):
+    account = Account({"useful": 2 - sum(lost.values()), **lost})
+    whole = WorkloadFacts.of_account("run/1", account, WorkloadFacts.limits)
+    found = in_a_run(warning(name), held, 200 if held > 20 else 20, whole, lost)
+    assert (found and found.severity) == severity
+
+
+@pytest.mark.parametrize(("first", "severity"), [(0.0, "info"), (0.5, "warning")])
+def test_a_neighbour_in_one_half_of_a_watch_is_a_note(first, severity):
+    halves = [Account({"useful": 2 - lost, "neighbor": lost}) for lost in (first, 0.9)]
+    assert in_both_halves(warning("NoisyNeighbor"), halves, 0.17).severity == severity
