@@ -20,7 +20,7 @@ _NEEDED = 0.1
 _GONE = 0.1
 _MOSTLY_SEEN = 0.9
 _LEAST_LOOKS, _LEAST_SWING, _IN_TURN = 10, 0.02, -0.75  # the last is a correlation
-_MOST = 0.6
+_MOST, _PLAINLY_MORE = 0.6, 1.5
 
 
 def needs_its_cores(parallel_seconds: float, parallel_work: float, seconds: float) -> bool:
@@ -35,6 +35,13 @@ def parallel_part(stretches: Sequence[Stretch]) -> list[int]:
     seconds = sum(stretches[at].seconds for at in own)
     work = sum(stretches[at].seconds * (stretches[at].working or 0.0) for at in own)
     return own if own and needs_its_cores(seconds, work, stretches[-1].end) else []
+
+
+def has_serial_phases(stretches: Sequence[Stretch]) -> bool:
+    """A steady use of one and a half cores strays to both sides, and has none."""
+    parallel = [stretches[at].working or 0.0 for at in parallel_part(stretches)]
+    alone = [each.working or 0.0 for each in stretches if _is_alone(each)]
+    return bool(parallel and alone) and fmean(parallel) > _PLAINLY_MORE * fmean(alone)
 
 
 def width_in_turns(stretches: Sequence[Stretch]) -> int | None:
@@ -60,18 +67,17 @@ def width_in_turns(stretches: Sequence[Stretch]) -> int | None:
 def idle_for_one_core(stretches: Sequence[Stretch], causes: Sequence[str] = UNUSED) -> list[float]:
     """For each stretch, the cores of these causes that only waited for one that worked alone."""
     parallel = [stretches[at] for at in parallel_part(stretches)]
-    alone = [bool(parallel) and _is_alone(each) for each in stretches]
-    # A stretch beside one of those holds the phase's beginning or its end.
-    shares = [float(any(alone[max(at - 1, 0) : at + 2])) for at in range(len(stretches))]
+    differ = has_serial_phases(stretches)
+    shares = [*map(float, _or_beside([differ and _is_alone(each) for each in stretches]))]
+    # Several threads that each sleep for a part of the time are not one that works alone.
+    just_one = _or_beside([abs((s.working or 0.0) - 1) <= 1 - ALWAYS_ONE for s in stretches])
     width = _usual_width(parallel) if parallel else 0.0
     if in_turns := width_in_turns(stretches):
         width = max(width, in_turns)
         shares = [max(share, s.lead or 0.0) for share, s in zip(shares, stretches, strict=True)]
     cores, seconds = [], 0.0
-    for each, share in zip(stretches, shares, strict=True):
-        # Several threads that each sleep for a part of the time are not one that works alone.
-        one_runs = in_turns or abs((each.working or 0.0) - 1) <= 1 - ALWAYS_ONE
-        own = [cause for cause in causes if cause != UNKNOWN or one_runs]
+    for each, share, one_runs in zip(stretches, shares, just_one, strict=True):
+        own = [cause for cause in causes if cause != UNKNOWN or one_runs or in_turns]
         busy = sum(v for cause, v in each.account.items() if cause not in (*own, *_NOT_THERE))
         busy = max(busy, each.working or 0.0)
         missing = min(max(width - busy, 0.0), share * width) * _is_at_work(each)
@@ -125,6 +131,11 @@ def _spans(stretches: Sequence[Stretch]) -> tuple[tuple[float, float], ...]:
         if own := [stretch for stretch, lost in group if lost > most / 2]:
             spans.append((own[0].start, own[-1].end))
     return tuple(spans)
+
+
+def _or_beside(flags: Sequence[bool]) -> list[bool]:
+    """A stretch beside a phase holds its beginning or its end."""
+    return [any(flags[max(at - 1, 0) : at + 2]) for at in range(len(flags))]
 
 
 def _is_at_work(stretch: Stretch) -> bool:

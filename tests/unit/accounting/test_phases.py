@@ -154,8 +154,9 @@ def test_one_thread_on_a_core_of_two_halves_works_alone():
         [(500, 1), (3, 8), (500, 1)],
         [(30, 0.05), (30, 8)],
         [(30, 4), (30, 8)],
+        [(1, 1.25), (1, 1.65)] * 15,
     ],
-    ids=["serial", "start-up", "one burst", "asleep", "narrower"],
+    ids=["serial", "start-up", "one burst", "asleep", "narrower", "steady"],
 )
 def test_these_have_no_serial_phase(parts):
     assert not any(idle_for_one_core(run(8, *parts)))

@@ -1,6 +1,5 @@
 """What holds a program to one thread, who set that, and what is said of it."""
 
-
 import pytest
 
 from corewatch.accounting.privacy import without_names

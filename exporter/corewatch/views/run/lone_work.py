@@ -9,7 +9,6 @@ from corewatch.accounting.details.after_parallel import own_work
 from corewatch.accounting.details.slowness import compiling_shares
 from corewatch.accounting.phase_splits import function_in
 from corewatch.accounting.serial_phases import needs_its_cores
-from corewatch.model.code import UNNAMED_PLACE
 from corewatch.model.peers import NOTICEABLE
 from corewatch.model.snapshot import Snapshot
 from corewatch.model.spin import Innermost, ProcessSpin
@@ -81,10 +80,12 @@ class LoneWork:
         return apart > _MOST_OF_THE_WAIT * waited and needs_its_cores(shared, 2 * shared, seconds)
 
     def code(self) -> dict[str, float]:
-        """What ran alone, by share. Where one thread's samples are recent ones, they hold more."""
+        """What ran alone, by share, less the shared code that a thread's recent samples hold."""
         shared = {each.function for each in self._shared()}
         own = {p: s for p, s in self._places.items() if function_in(p) not in shared}
-        whole = sum((own := own if own.keys() - {UNNAMED_PLACE} else self._places).values())
+        if sum(own.values()) < NOTICEABLE * self._places.total():
+            own = self._places  # as in Go, it moved from thread to thread
+        whole = sum(own.values())
         return {place: each / whole for place, each in own.items() if each}
 
     def _shared(self) -> list[Innermost]:

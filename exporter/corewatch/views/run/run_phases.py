@@ -9,9 +9,9 @@ from corewatch.accounting.phase_splits import mean_code, phases_of
 from corewatch.accounting.serial_phases import (
     SERIAL,
     UNUSED,
+    has_serial_phases,
     idle_for_one_core,
     occupied,
-    parallel_part,
     serial_time,
     unused,
     width_in_turns,
@@ -34,6 +34,8 @@ _MOST_SETTINGS = 32
 _EXPLAINS = 0.4  # of the cores that went unused
 # From a few seconds of a run, a wait for one thread's own code may look like any of these.
 _FOR_PEERS = ("thread_imbalance", "rank_imbalance", "sync")
+# Kinds of the cause serial that a job may show only while one core works alone.
+_WITHIN_A_PHASE = ("library", "stage", "thread", "one_thread")
 
 
 class PhasedRun(NamedTuple):
@@ -139,8 +141,8 @@ class RunCauses:
         """Empty where the cause serial is not mainly that of phases."""
         kinds = defaultdict(float, self._kinds)
         kinds["phase"] += moved
-        if parallel_part(stretches) and (time := serial_time(stretches)) and time.countable:
-            kinds["phase"] += kinds.pop("library", 0.0)  # whose pool spins all through them
+        if has_serial_phases(stretches):
+            kinds["phase"] += sum(kinds.pop(kind, 0.0) for kind in _WITHIN_A_PHASE)
         own = sum(kinds[kind] for kind in OF_PHASES)
         return max(OF_PHASES, key=kinds.__getitem__) if 0 < own >= max(kinds.values()) else ""
 
