@@ -368,7 +368,7 @@ groups:
         {{$w := printf `corewatch:finding:words{alert="CorewatchThreadOversubscription",key=%q}` $labels.key | query}}{{range $w}}{{.Labels.happened}}{{else}}At times it runs more threads than it has cores, and they get in each other's way.{{end}} That wastes {{printf `%.1f` $value}} cores{{range $w}} out of {{.Value}}{{end}}.{{range $w}}{{with .Labels.evidence}}
         {{.}}{{end}}{{end}}
       now: '{{range printf `corewatch:finding:words{alert="CorewatchThreadOversubscription",key=%q}` $labels.key | query}}{{.Labels.now}}{{else}}Only a restart changes the number of threads.{{end}}'
-      next_time: '{{range printf `corewatch:finding:words{alert="CorewatchThreadOversubscription",key=%q}` $labels.key | query}}{{.Labels.next_time}}{{else}}Run no more threads, in all of its processes together, than it has cores. The usual numerical libraries read that number from MKL_NUM_THREADS and OMP_NUM_THREADS and OPENBLAS_NUM_THREADS.{{end}}'
+      next_time: '{{range printf `corewatch:finding:words{alert="CorewatchThreadOversubscription",key=%q}` $labels.key | query}}{{.Labels.next_time}}{{else}}Run no more threads, in all of its processes together, than it has cores. The usual numerical libraries read that number from MKL_NUM_THREADS, OMP_NUM_THREADS and OPENBLAS_NUM_THREADS.{{end}}'
       runbook_url: CorewatchThreadOversubscription
   - alert: CorewatchNoisyNeighbor
     expr: |-

@@ -237,14 +237,10 @@ class Recorder:
             withheld.add(_SERIAL)
             serial = serial_finding(whole, phased.serial, phased.kind)
             found += [serial] if serial and _SERIAL in enabled(self._settings) else []
-        # Waits that its serial phases turned out to be.
-        withheld |= {
-            name
-            for name, cause in CAUSE_OF.items()
-            if name != _IDLE
-            and -phased.moved.get(cause.name, 0)
-            > usage.account.get(cause.name, 0) * self._accounted
-        }
+        for name, cause in CAUSE_OF.items():  # waits that turned out to be its serial phases
+            if cause and name != _IDLE:
+                left = usage.account.get(cause.name, 0.0) * self._accounted
+                withheld |= {name} if -phased.moved.get(cause.name, 0.0) > left else set()
         found += [over_a_run(each, usage.account) for each in self._lasting(whole, withheld)]
         if _SLOW in enabled(self._settings) and all(each.name != _SLOW for each in found):
             found += self._compiling.notes(whole)
@@ -258,9 +254,7 @@ class Recorder:
     def _lasting(self, whole: WorkloadFacts, withheld: set[str]) -> list[Finding]:
         episodes = self._episodes
         found = [each for each in episodes.lasting() if each.name not in withheld]
-        counted = [
-            CAUSE_OF[each.name].name for each in found if each.warns and each.name in CAUSE_OF
-        ]
+        counted = [cause.name for f in found if f.warns and (cause := CAUSE_OF.get(f.name))]
         weighed = (
             each
             if (held := episodes.seconds_of(each)) >= LASTING_SECONDS
