@@ -8,8 +8,9 @@ import contextlib
 import os
 import re
 import stat
+import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import islice
@@ -27,7 +28,7 @@ from corewatch.runtimes.launchers import LAUNCHERS
 from corewatch.runtimes.mpi import MPICH, OPENMPI
 
 MAX_PROGRAM_BYTES = 256 << 20  # that are searched for the name of a rank's variable
-_PIECE_BYTES, _LONGEST_NAME = 1 << 16, 32
+_PIECE_BYTES, _LONGEST_NAME, _SEED_PIECES = 1 << 16, 32, 8
 MAX_DESCRIPTORS = 256
 _SETTLE_SECONDS = 0.05
 _LIBRARIES = {runtime.name: runtime for runtime in (OPENMPI, MPICH)}
@@ -51,6 +52,14 @@ _RANK_NAMES = (
     b"PMI_RANK PMIX_RANK PMI_ID OMPI_COMM_WORLD_RANK OMPI_COMM_WORLD_LOCAL_RANK "
     b"OMPI_COMM_WORLD_NODE_RANK MPI_LOCALRANKID SLURM_PROCID SLURM_LOCALID PALS_RANKID"
 ).split()
+# Seeds that differ from one copy to the next: in what a program is linked by, or in a script.
+_OWN_SEED = re.compile(
+    rb"random_device|_gfortran_random_init|/dev/u?random|\0get(random|entropy)\0"
+    rb"|(seed|rng|srand|Random\w*)[^\n\0]{0,60}(getpid|urandom)|default_rng\(\)"
+)
+_SEEDS, _OWN_NUMBER = re.compile(rb"\0(srand(om|48)?|_gfortran_random_seed_i\d)\0"), b"\0getpid\0"
+# These have all such names, whatever their code does.
+_RUNTIMES = re.compile(rb"\0(Py_\w+|R_\w+|_Unwind_GetDataRelBase)\0|Go build ID")
 _SCRIPT = re.compile(r"\.(py|[Rr]|jl|pl|rb|sh|m)$")
 _QUEUE = re.compile(rf"{DATABASE.pattern}|.*\.lock")
 _SAFE_PATH = re.compile(r"[\w./+-]{1,200}", re.ASCII)
@@ -164,6 +173,9 @@ class _Pair(NamedTuple):
         queues = any(map(_QUEUE.fullmatch, one.written | other.written))
         if queues or self._share_a_server(one, other) or self._reads_its_rank():
             return _World(False)
+        # Copies that write one file spoil it, so nobody meant those.
+        if not one.written | other.written and self._has(self.second, _draws_its_own_seed):
+            return _World(False)
         return _World(True, self._launcher(one.library), result)
 
     def _share_a_server(self, one: _Rank, other: _Rank) -> bool:
@@ -202,7 +214,7 @@ class _Pair(NamedTuple):
             frozenset(_SHARED.findall(maps)),
             (own, _link(f"{folder}/cwd")),
             files,
-            frozenset(file for file in files if _is_written(links[file])),
+            frozenset(file for file in files if _is_written(links[file], process)),
             os.fsdecode(path[1]) if path else "",
             frozenset(link for link in links if link.startswith("socket:")),
         )
@@ -222,15 +234,18 @@ class _Pair(NamedTuple):
         own = {each.rank_variable for each in LAUNCHERS} & number.keys()
         wrapper = above and all(above.environment.get(name) == number[name] for name in own)
         for process in (self.second, *([above] if above and wrapper else [])):
-            folder = f"{self.procfs}/{process.pid}"
             if _has_rank_name(" ".join(process.arguments).encode()):
                 return True
-            scripts = (word for word in process.arguments[1:4] if not word.startswith("-"))
-            paths = (f"{folder}/{'root' if word[:1] == '/' else 'cwd'}/{word}" for word in scripts)
-            program = f"{folder}/exe"
-            if any(_names_a_rank(p, process.uid, p == program) for p in (program, *paths)):
+            if self._has(process, _names_a_rank):
                 return True
         return False
+
+    def _has(self, process: ProcessReading, test: Callable[[str, int | None, bool], bool]) -> bool:
+        folder = f"{self.procfs}/{process.pid}"
+        scripts = (word for word in process.arguments[1:4] if not word.startswith("-"))
+        paths = (f"{folder}/{'root' if word[:1] == '/' else 'cwd'}/{word}" for word in scripts)
+        program = f"{folder}/exe"
+        return any(test(path, process.uid, path == program) for path in (program, *paths))
 
     def _launcher(self, library: str) -> str:
         root = f"{self.procfs}/{self.first.pid}/root"
@@ -250,30 +265,44 @@ def _link(path: str) -> str:
         return ""
 
 
-def _is_written(descriptor: str) -> bool:
+def _is_written(descriptor: str, process: ProcessReading) -> bool:
+    """Or was made since the process began, so that it is no input, however it was opened."""
+    began = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + process.start_seconds
     try:
-        return bool(os.lstat(descriptor).st_mode & stat.S_IWUSR)
+        if os.lstat(descriptor).st_mode & stat.S_IWUSR:
+            return True
+        file = os.stat(descriptor)
+        return stat.S_ISREG(file.st_mode) and (not file.st_size or file.st_mtime > began)
     except OSError:
         return False
 
 
 def _names_a_rank(path: str, uid: int | None, is_program: bool) -> bool:
+    return any(map(_has_rank_name, _pieces(path, uid, is_program)))
+
+
+def _draws_its_own_seed(path: str, uid: int | None, is_program: bool) -> bool:
+    """A program's imports come first in its file."""
+    text = b"".join(islice(_pieces(path, uid, is_program), _SEED_PIECES))
+    by_number = _OWN_NUMBER in text and _SEEDS.search(text)
+    return bool(by_number or _OWN_SEED.search(text)) and not _RUNTIMES.search(text)
+
+
+def _pieces(path: str, uid: int | None, is_program: bool) -> Iterator[bytes]:
     """Only a program or a script is read, and only one that is this user's or everyone's."""
     with contextlib.suppress(OSError, ValueError), contextlib.ExitStack() as stack:
         stack.callback(os.close, handle := os.open(path, os.O_PATH))
         found, is_code = os.fstat(handle), is_program or _SCRIPT.search(path)
         allowed = found.st_uid == uid or found.st_mode & stat.S_IROTH
         if not (stat.S_ISREG(found.st_mode) and allowed and found.st_size):
-            return False
+            return
         if not (is_code or found.st_mode & stat.S_IXUSR):
-            return False
+            return
         stack.callback(os.close, file := os.open(f"/proc/self/fd/{handle}", os.O_NONBLOCK))
         # Some file systems mark every file as executable.
         if is_code or os.pread(file, 2, 0) == b"#!":
             starts = range(0, min(found.st_size, MAX_PROGRAM_BYTES), _PIECE_BYTES)
-            pieces = (os.pread(file, _PIECE_BYTES + _LONGEST_NAME, start) for start in starts)
-            return any(map(_has_rank_name, pieces))
-    return False
+            yield from (os.pread(file, _PIECE_BYTES + _LONGEST_NAME, start) for start in starts)
 
 
 def _has_rank_name(text: bytes) -> bool:

@@ -149,9 +149,23 @@ def test_ranks_under_another_launcher_are_alone(tmp_path, launcher, library, own
 
 
 @RUNTIMES
-def test_ranks_of_which_only_one_got_to_create_the_result_are_alone(tmp_path):
-    rank = f"set -C; exec 50>$SCRATCH/result; exec {scan('openmpi')}"
-    named(f"exec mpiexec.mpich -np 2 bash -c '{rank}'", tmp_path, "wasted_work", "openmpi_alone")
+@pytest.mark.parametrize("opens", ["exec 50>$0", ": >$0 && exec 50<$0"], ids=["writes", "holds"])
+def test_ranks_of_which_only_one_got_to_create_the_result_are_alone(tmp_path, opens):
+    rank = f"set -C; {opens}; exec {scan('openmpi')}"
+    launch = f"exec mpiexec.mpich -np 2 bash -c '{rank}' $SCRATCH/result"
+    named(launch, tmp_path, "wasted_work", "openmpi_alone")
+
+
+@RUNTIMES
+def test_copies_that_draw_their_own_seeds_are_an_ensemble_unless_they_write_one_file(tmp_path):
+    seeds = "__attribute__((constructor)) void seed(void) { srand48(getpid()); }"
+    (source := tmp_path / "seed.c").write_text(f"#include <stdlib.h>\n#include <unistd.h>\n{seeds}")
+    copy = compile_c(
+        PROGRAMS / "mpi_scan.c", source, compiler="mpicc.openmpi", name=tmp_path / "mc"
+    )
+    launch = f"exec mpiexec.mpich -np 2 bash -c 'exec {copy} {{}}'"
+    assert "wasted_work" not in causes_in(launch.format(""), tmp_path, 10)
+    named(launch.format("50>$SCRATCH/result"), tmp_path, "wasted_work", "openmpi_alone")
 
 
 @RUNTIMES
