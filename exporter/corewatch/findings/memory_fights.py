@@ -7,7 +7,7 @@ from corewatch.model.spin import ATOMIC, FALSE_SHARING, VARIABLE
 from corewatch.runtimes.hidden_locks import ARENAS, HIDDEN_LOCKS, MALLOC
 
 # Of the time that it waits in any way. Threads that fight over a lock also sleep or spin on it.
-_ENOUGH_TO_NAME = 0.25
+_ENOUGH_TO_NAME, _ENOUGH_FOR_A_LOCK = 0.25, 0.1
 _WHAT = {
     FALSE_SHARING: (
         "a cache line (false sharing). They use different values, but those lie side by side, and "
@@ -42,7 +42,8 @@ KINDS = tuple(_WHAT)
 def main_kind(job: WorkloadFacts) -> str:
     """Empty unless fights are a fair part of its waiting."""
     kinds = {kind: cores for kind, cores in job.kinds("sync").items() if kind in _WHAT}
-    least = _ENOUGH_TO_NAME * job.account.get("sync", 0.0) * (job.scrapes or 0)
+    share = _ENOUGH_FOR_A_LOCK if kinds.keys() <= HIDDEN_LOCKS.keys() else _ENOUGH_TO_NAME
+    least = share * job.account.get("sync", 0.0) * (job.scrapes or 0)
     return max(kinds, key=kinds.__getitem__) if sum(kinds.values()) > least else ""
 
 

@@ -10,13 +10,14 @@ class HiddenLock(NamedTuple):
     functions: str  # a pattern, as those of a runtime are
     what: str  # follows "fight over"
     advice: str
+    files: str = ""  # or else the lock is among the variables of such a file
 
 
 # Where several use one cache line, the first has it.
 HIDDEN_LOCKS = {
     "rand": HiddenLock(
         r"_*(rand|random|[dlm]rand48(_r|_iterate)?)|_gfortran_i?rand"
-        r"|math/rand\.\(\*lockedSource\)\.\w+",
+        r"|math/rand(/v2)?\.(\(\*lockedSource\)\.)?(Int|Uint|Float|Norm|Exp|[iu]?int)\w*",
         "the one random number generator that they all draw from, as with rand() or random()",
         "Give each thread its own generator, with its own seed: erand48 or random_r in C, a "
         "thread_local std::mt19937 in C++, random_number in Fortran, or rand.New in Go.",
@@ -29,10 +30,23 @@ HIDDEN_LOCKS = {
     ),
     "stdio": HiddenLock(
         r"_IO_\w+|_*(f?(put|get)[cs]|(put|get)char|f(read|write|flush|(un)?lockfile)|getdelim"
-        r"|v?f?(print|scan)f(_internal|_chk)?)",
-        "the lock of a file that they all read or write, as with printf, fwrite or getc",
+        r"|v?f?(print|scan)f(_internal|_chk)?)|_[ZR][\w$.]*3std2io5stdio[\w$.]+",
+        "the lock of a file that they all read or write, as with printf, getc or Rust's println",
         "Let each thread collect its output in a buffer or a file of its own, and read or write "
         "the shared file in large blocks.",
+    ),
+    "logging": HiddenLock(
+        r"log(/slog)?\.\(\*(Logger|commonHandler)\)\.\w+|_ZN6spdlog[\w.]+",
+        "the lock of a logger that they all write to",
+        "Log less often in the inner loop, or give each thread a logger and a buffer of its own.",
+    ),
+    "fortran": HiddenLock(
+        r"_gfortran_st_(read|write)\w*",
+        "a lock inside Fortran's library, which each read or write statement takes, even one on "
+        "a string, and so does rand()",
+        "Move read and write statements out of the parallel loop, and use random_number in place "
+        "of rand().",
+        files=r"libgfortran|libifcore",
     ),
     "locale": HiddenLock(
         r"_ZNSt6locale(C[12]|D[12]|aS)E\w+",
@@ -48,7 +62,8 @@ HIDDEN_LOCKS = {
     ),
     LOCK: HiddenLock(
         r"_*pthread_(mutex|rwlock|spin)_\w*lock|__lll_lock_(wait|wake)|GOMP_(critical|atomic)_\w+"
-        r"|omp_(un)?set_lock|(internal/)?sync\.\(\*(RW)?Mutex\)\.\w+|_ZN3std3sys\w*(mutex|rwlock)\w+",
+        r"|omp_(un)?set_lock|(internal/)?sync\.\(\*(RW)?Mutex\)\.\w+|"
+        r"_[ZR]\w*3std3sys\w*(mutex|rwlock)\w+",
         "a lock that they take very often and hold only briefly",
         "Let each thread work on its own copy of what the lock guards, and combine the copies at "
         "the end. Data that is only read needs no lock.",
@@ -56,7 +71,7 @@ HIDDEN_LOCKS = {
     LIBRARY: HiddenLock(
         r"__lll_lock_(wait|wake)_private",
         "something that the C library keeps only once for all of them, as it does for printf, "
-        "drand48 and localtime",
+        "drand48, localtime and gmtime",
         "Call that function outside the parallel part or far less often, or use a form of it to "
         "which each thread gives its own state, such as snprintf or erand48.",
     ),

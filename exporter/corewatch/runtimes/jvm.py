@@ -52,7 +52,8 @@ JVM = Runtime(
     advice={
         "atomic": [
             "In Java, use LongAdder in place of AtomicLong, and ThreadLocalRandom in place of "
-            "Math.random or a shared Random."
+            "Math.random or a shared Random. Hashtable, Vector and StringBuffer lock at each call, "
+            "so use ConcurrentHashMap, or give each thread its own."
         ],
         "false_sharing": ["In a Java array of long or double, use only every 16th element."],
         "oversubscription": [Assign({"-XX:ActiveProcessorCount": THREADS}, "Start Java with {}.")],

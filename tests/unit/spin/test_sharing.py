@@ -89,6 +89,14 @@ def test_threads_that_swap_their_sums_at_each_barrier_do_not_fight(threads, oper
     assert sum(lost(access, threads, share=0.95).values()) < 0.1
 
 
+@pytest.mark.parametrize("threads", [2, 8, 64])
+def test_nor_do_they_if_they_swap_lines_thousands_of_times_a_second(threads):
+    def access(tid, time, _):
+        return WRITE, 128 * (tid ^ time // 140_000 % 2) + tid % 2 * 8
+
+    assert sum(lost(access, threads, share=0.95).values()) < 0.1
+
+
 def test_equal_addresses_of_different_processes_are_different_memory():
     assert lost(FIGHTS["one counter"][1], process=lambda tid: tid) == {}
 

@@ -16,7 +16,7 @@ from corewatch.host.sampling.registers import Operand
 from corewatch.host.sampling.sharing import Contended
 from corewatch.model.processes import ProcessReading
 from corewatch.model.spin import ATOMIC, FALSE_SHARING, Fight
-from corewatch.runtimes.hidden_locks import HIDDEN_LOCKS, LIBRARY
+from corewatch.runtimes.hidden_locks import HIDDEN_LOCKS, LIBRARY, LOCK
 from corewatch.runtimes.runtime import SYSTEM_FILES
 
 MAX_KNOWN = 256  # addresses
@@ -154,7 +154,7 @@ class ProcessFights:
             for address in counts.keys() & kinds.keys():
                 # Where the kernel is not sampled, the time there may be that of a lock's futex.
                 seconds = thread.run_seconds if kernel or kinds[address] in _RANK else in_user
-                share = counts[address] / counts.total() * self._contended[address].share
+                share = counts[address] / counts.total() * self._believed(address)
                 shares[kinds[address]] += seconds * share * self.works_at(address)
         if not sampled:
             return None
@@ -164,6 +164,12 @@ class ProcessFights:
             if named and (name := self._names.get(self._contended[at].instruction))
         }
         return tuple(Fight(k, names.get(k, ""), each / sampled) for k, each in shares.items())
+
+    def _believed(self, address: int) -> float:
+        """A lock calls the kernel only if it is contended, however few samples its writes have."""
+        place, operands = self._contended[address], self.operands.get(address, ())
+        is_a_lock = self._libraries[place.instruction] and any(each.futex for each in operands)
+        return 1.0 if is_a_lock else place.share
 
     def _kinds(self) -> dict[int, str]:
         """A library's inner functions have no names, but use the same line as its public ones."""
@@ -175,13 +181,22 @@ class ProcessFights:
     def _library_of(self, place: Contended) -> str:
         if place.kind == FALSE_SHARING:
             return ""
-        if kind := self._libraries[place.instruction]:
+        if (kind := self._libraries[place.instruction]) and kind != LOCK:
+            return kind
+        if kind := self._kind_by_owner(place.address) or kind:
             return kind
         code = self.image.layout and self.image.layout.find(place.instruction)
         if not (code and code.file and re.match(SYSTEM_FILES, code.file.name)):
             return ""
         its_own = 0 < place.address - code.end < _LIBRARY_DATA_BYTES
         return LIBRARY if place.kind == ATOMIC or its_own else ""
+
+    def _kind_by_owner(self, address: int) -> str:
+        """A library that calls the C library's lock keeps the lock among its own variables."""
+        near = (m for m in self.image.layout or () if 0 < address - m.end < _LIBRARY_DATA_BYTES)
+        owner = [mapping.file.name for mapping in near if mapping.file][-1:]
+        known = ((kind, each.files) for kind, each in HIDDEN_LOCKS.items() if each.files)
+        return next((kind for kind, files in known for name in owner if re.match(files, name)), "")
 
     def _weight(self, address: int) -> float:
         return self._hot.get(address, 0.0) * self._contended[address].share

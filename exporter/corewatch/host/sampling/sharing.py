@@ -1,5 +1,6 @@
 """From a burst of samples to the code that waits for a cache line which others write to."""
 
+import math
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -18,6 +19,7 @@ _WAITS_FOR_A_WRITE = 10
 _INTERLEAVED = 0.5  # of the changes of thread that chance would give
 # Nanoseconds between samples that came at once. Any closer, and the first has paused the fight.
 _AT_ONCE = 20_000, 70_000
+_ON_LINES_AT_ONCE = 40_000  # between two that are both on a line, which a pause does not skew
 _FEW_MEETINGS = 4  # on a line, which may well fail to come about
 _BUSY_LINE, _TOO_BUSY_FOR_TURNS = 0.25, 0.8  # threads that are on it at an average moment
 # From this share of the samples, threads use the same bytes. A window holds few samples, so even
@@ -72,7 +74,8 @@ def contended_places(moments: Iterable[Moment]) -> dict[Place, Contended | None]
     shared = {line: touches for line, touches in believed if _is_passed_around(touches)}
     waits: dict[Place, dict[tuple[int, int], Contended]] = defaultdict(dict)
     kinds = dict(_kinds(shared, len(together)))
-    in_turns = _used_in_turns({line: shared[line] for line in kinds}, seen)
+    suspects = {line: shared[line] for line in kinds}
+    in_turns = set(suspects) if _keep_apart(suspects) else _used_in_turns(suspects, seen)
     for line, kind in (each for each in kinds.items() if each[0] not in in_turns):
         for (time, tid, place, _), use, share in _waits(shared[line]):
             found = Contended(share, kind, line, place[1] + use.operand.distance, use.address)
@@ -120,6 +123,23 @@ def _used_in_turns(lines: dict[Hashable, list[_Touch]], seen: list[Moment]) -> s
         elif _avoid_each_other(met, by_chance):
             found.add(line)
     return found | unsure if _avoid_each_other(rest_met, rest_by_chance) else found
+
+
+def _keep_apart(lines: dict[Hashable, list[_Touch]]) -> bool:
+    """Whether threads that are all on these lines are on different ones at any moment."""
+    on: dict[tuple[int, int], set[Hashable]] = defaultdict(set)
+    for line, touches in lines.items():
+        for moment, _ in touches:
+            on[moment[:2]].add(line)
+    order, samples = sorted(on), Counter(tid for _, tid in on)
+    users = Counter((tid, line) for (_, tid), own in on.items() for line in own)
+    met, by_chance = 0, 0.0
+    for at, (time, tid) in enumerate(order):
+        for other in order[at + 1 : bisect_right(order, (time + _ON_LINES_AT_ONCE, 0))]:
+            for line in on[time, tid] if other[1] != tid else ():
+                met += line in on[other]
+                by_chance += users[other[1], line] / samples[other[1]]
+    return met < min(0.6 * by_chance, by_chance - 2 * math.sqrt(by_chance))
 
 
 def _avoid_each_other(meetings: int, by_chance: float) -> bool:
