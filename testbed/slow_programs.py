@@ -49,10 +49,10 @@ PAIRS = {
     "torch.compile": _compiling("torch_jit", f"OMP_NUM_THREADS=1 {SCIENCE} orbits.py torch"),
     "Julia": _compiling("julia_jit", "julia orbits.jl", ""),
 }
-# Their code is of a slow kind, but the cure would gain them little. One is booked all the same.
+# Their code is of a slow kind, but the cure would gain them little.
 NO_GAIN = {
     "C that waits for memory": _built("", "chase.c"),
-    "C, out of registers": _built("c_build", "crowded.c", "-s", "-O2 -fno-omit-frame-pointer"),
+    "C, out of registers": _built("", "crowded.c", "-s", "-O2 -fno-omit-frame-pointer"),
     "BLAS on vectors": Pair(
         "", *(f"{_BLAS.format(each)} vectors" for each in ("libblas3", "libopenblas0-pthread"))
     ),

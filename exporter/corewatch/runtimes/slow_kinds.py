@@ -17,6 +17,8 @@ class SlowKind(NamedTuple):
     threads: str = ""  # the names of that compiler's own threads
     pool: str = ""  # the files that its threads run in, where they have no names
     warm_up_seconds: float = 0.0  # of compiling, which are no loss
+    unless: str = ""  # a package whose compiled part, if it is loaded, does the work of the frames
+    functions: str = ""  # of the compiler, where its files hold the whole language
 
 
 def _unoptimised(subject: str, fix: str) -> SlowKind:
@@ -25,12 +27,13 @@ def _unoptimised(subject: str, fix: str) -> SlowKind:
     )
 
 
-def _stand_in(package: str, frames: str, fix: str) -> SlowKind:
+def _stand_in(package: str, frames: str, fix: str, unless: str = "") -> SlowKind:
     happened = f"Its time goes to a version of {package} that is written in plain Python"
-    return SlowKind(_STAND_IN_GAIN, f"{happened}, although there is a compiled one.", fix, frames)
+    happened += ", although there is a compiled one."
+    return SlowKind(_STAND_IN_GAIN, happened, fix, frames, unless=unless)
 
 
-def _compiling(compiler: str, fix: str, warm_up: float = 6.0, **signs: str) -> SlowKind:
+def _compiling(compiler: str, fix: str, warm_up: float = 3.0, **signs: str) -> SlowKind:
     happened = f"Its time goes to {compiler} compiling code, and not to running that code."
     return SlowKind(_COMPILING_GAIN, happened, fix, warm_up_seconds=warm_up, **signs)
 
@@ -91,7 +94,7 @@ _BLAS = {
         f"Use OpenBLAS in its place: link with -lopenblas, and leave out -lgslcblas. {_ONE_POOL}",
     ),
 }
-DISABLED_JIT, OTHER_STAND_IN = "numba_disabled", "stand_in"
+DISABLED_JIT, OTHER_STAND_IN, SWITCHED_OFF = "numba_disabled", "stand_in", "switched_off"
 NO_JIT = "NUMBA_DISABLE_JIT"
 # Packages whose inner loops are written for Numba.
 BUILT_ON_NUMBA = frozenset(
@@ -127,7 +130,8 @@ STAND_INS = {
     ),
     "json": _stand_in(
         "the json module",
-        rf"({_STANDARD}|/simple)json/(encoder\.py:_iterencode|scanner\.py:|decoder\.py:JSON[OA])",
+        rf"({_STANDARD}|/simple)json/(encoder\.py:(_iterencode|py_)|scanner\.py:"
+        r"|decoder\.py:(JSON[OA]|py_))",
         "Write with file.write(json.dumps(data)) and no indent, since json.dump and indent use the "
         "slow version. If it only reads, use a Python in which import _json works.",
     ),
@@ -137,15 +141,48 @@ STAND_INS = {
         "Call read_csv with engine='c', a separator of one character, and no skipfooter.",
     ),
     "standard": _stand_in(
-        "decimal, datetime or io",
-        rf"{_STANDARD}_py(decimal|datetime|io)\.py:",
-        "Import the module by its usual name, without _py. If it does so already, this Python was "
-        "built without the compiled part: use one from conda-forge or from the system's packages.",
+        "a standard module (decimal, datetime, io, heapq, bisect, zoneinfo or ElementTree)",
+        rf"{_STANDARD}(_py(decimal|datetime|io)\.py:|datetime\.py:|bisect\.py:|zoneinfo/_zoneinfo"
+        r"|heapq\.py:(_sift|heap)|xml/etree/ElementTree\.py:(_?start$|_?end$|_flush|_fixname))",
+        "Import the module by its usual name, without _py, and do not block its compiled part in "
+        "sys.modules. If that is so already, this Python was built without the compiled part: use "
+        "one from conda-forge or from the system's packages.",
+    ),
+    "ruamel": _stand_in(
+        "ruamel.yaml's reader and writer",
+        r"-packages/ruamel/yaml/(reader|scanner|parser|composer|serializer|emitter)\.py:",
+        "Run pip install ruamel.yaml.clib, and use YAML(typ='safe') without pure=True. That does "
+        "not keep comments.",
+    ),
+    "fuzzywuzzy": _stand_in(
+        "fuzzywuzzy's matching",
+        r"-packages/fuzzywuzzy/fuzz\.py:",
+        "Run pip install python-Levenshtein, or use rapidfuzz. The scores may differ a little.",
+        unless="Levenshtein",
+    ),
+    "bson": _stand_in(
+        "PyMongo's bson",
+        r"-packages/bson/__init__\.py:_(get|encode|element|name_value|dict_to)_",
+        "Run pip install --force-reinstall --only-binary :all: pymongo, and uninstall any package "
+        "that is named bson. bson.has_c() then gives True.",
+        unless="bson",
+    ),
+    "ijson": _stand_in(
+        "ijson's parser",
+        r"-packages/ijson/backends/python\.py:",
+        "Use plain import ijson, and unset IJSON_BACKEND, so that it takes its yajl2_c backend. If "
+        "that is missing, run pip install --force-reinstall --only-binary :all: ijson.",
     ),
     DISABLED_JIT: SlowKind(
         _STAND_IN_GAIN,
         f"Its time goes to plain Python, while {NO_JIT} keeps Numba from compiling its functions.",
         f"Unset {NO_JIT}, in the code too if it sets that.",
+    ),
+    SWITCHED_OFF: SlowKind(
+        _STAND_IN_GAIN,
+        "Its time goes to the plain Python of a package whose compiled part is not loaded, and a "
+        "variable{file} turns that part off.",
+        "Unset that variable. Such names end in PURE_PYTHON, NO_EXTENSIONS or the like.",
     ),
     OTHER_STAND_IN: SlowKind(
         _STAND_IN_GAIN,
@@ -186,6 +223,15 @@ COMPILING = {
         "as types such as Val(n). For many short runs, loop inside one Julia process. The option "
         "--trace-compile=stderr lists what it compiles.",
         files=r"libjulia-codegen",
+    ),
+    "node_jit": _compiling(
+        "Node",
+        "Make each function once, outside the loop, and pass what changes as arguments. Each call "
+        "of new Function, eval or vm.runInContext with a new text compiles anew.",
+        files=r"node(js)?$|libnode\.so",
+        # Only those that read new text. The optimiser is long at work in any large program.
+        functions=r"_ZNK?2v88internal(11interpreter|\d+(Pre)?Pars|\d+Scanner|\d+Ast[A-Z]|8Compiler"
+        r"|\d+((Declaration)?Scope|CompilationCache|Unoptimized|Variable|SharedFunctionInfo))",
     ),
     "other_jit": _compiling(
         "a library",

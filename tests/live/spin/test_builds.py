@@ -73,6 +73,21 @@ def test_array_expressions_in_fortran_are_known_by_the_options(tmp_path, checks,
     assert set(kinds_in(program, "relax_")) == {kind}
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O1", "-O2", "-Os"])
+def test_and_without_debug_information_by_their_loops(tmp_path, level):
+    (source := tmp_path / "relax.f90").write_text(ARRAYS)
+    options = "-pie", "-g0", level, "-fno-omit-frame-pointer"
+    program = compile_c(source, *options, compiler="gfortran", name=tmp_path / "relax")
+    kinds = kinds_in(program, "relax_")
+    assert kinds.count("fortran_build") > len(kinds) / 3 if level == "-O0" else not any(kinds)
+
+
+@pytest.mark.parametrize("options", ["-O0", "-O0 -g"])
+def test_a_loop_that_no_build_can_keep_in_registers_is_not_booked(options):
+    kinds = kinds_in(built("crowded", options), "main")
+    assert not any(kinds[len(kinds) // 2 : -20])  # the first part sets its variables
+
+
 def test_volatile_variables_in_a_frame_are_no_sign(tmp_path):
     (source := tmp_path / "volatile.c").write_text(VOLATILE)
     program = compile_c(source, "-pie", "-fno-omit-frame-pointer", name=tmp_path / "volatile")

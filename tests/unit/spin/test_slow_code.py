@@ -31,13 +31,13 @@ def test_the_last_level_that_was_written_down_counts(producer, optimised):
 SITE = "/env/lib/python3.12/site-packages"
 
 
-def mark_of(*frames, loaded=()):
+def mark_of(*frames, loaded=(), process="/proc/self"):
     files = [SimpleNamespace(file=SimpleNamespace(path=path)) for path in loaded]
     calls = []
     for path, _, function in (frame.partition(":") for frame in frames):
         library = "some" if path.startswith("/env") else None
         calls.append((SimpleNamespace(path=path, function=function, library=library), 0))
-    return SlowMarks(None, SimpleNamespace(layout=files, process="/proc/self"))(calls)
+    return SlowMarks(None, SimpleNamespace(layout=files, process=process))(calls)
 
 
 def test_a_stand_in_counts_with_what_it_calls_but_not_with_the_users_code():
@@ -51,6 +51,44 @@ def test_an_unknown_fallback_counts_only_while_its_packages_compiled_part_is_mis
     frame = f"{SITE}/fastsum/_fallback.py:total"
     assert mark_of(frame) == "stand_in:fastsum"
     assert mark_of(frame, loaded=[f"{SITE}/fastsum/_core.abi3.so"]) == ""
+
+
+@pytest.mark.parametrize(
+    ("frame", "mark"),
+    [
+        ("/env/lib/python3.12/heapq.py:_siftup", "standard"),
+        ("/env/lib/python3.12/heapq.py:merge", ""),  # which has no compiled version
+        ("/env/lib/python3.12/xml/etree/ElementTree.py:_start", "standard"),
+        ("/env/lib/python3.12/xml/etree/ElementTree.py:_serialize_xml", ""),
+        (f"{SITE}/ruamel/yaml/scanner.py:scan_plain", "ruamel"),
+        (f"{SITE}/markupsafe/_native.py:_escape_inner", "stand_in:markupsafe"),
+    ],
+)
+def test_only_frames_that_have_a_compiled_version_are_a_stand_in(frame, mark):
+    assert mark_of(frame) == mark
+
+
+def test_a_package_that_hands_its_work_to_a_compiled_one_is_no_stand_in():
+    frame = f"{SITE}/fuzzywuzzy/fuzz.py:ratio"
+    assert mark_of(frame) == "fuzzywuzzy"
+    assert mark_of(frame, loaded=[f"{SITE}/Levenshtein/levenshtein_cpp.abi3.so"]) == ""
+
+
+@pytest.mark.parametrize(
+    ("variable", "loaded", "named"),
+    [
+        ("YARL_NO_EXTENSIONS=1", (), True),
+        ("DISABLE_YARL_CEXT=1", (), True),
+        ("YARL_NO_EXTENSIONS=0", (), False),
+        ("YARL_NO_EXTENSIONS=", (), False),
+        ("AIOHTTP_NO_EXTENSIONS=1", (), False),
+        ("YARL_NO_EXTENSIONS=1", [f"{SITE}/yarl/_quoting_c.so"], False),
+    ],
+)
+def test_a_variable_that_turns_a_packages_compiled_part_off(tmp_path, variable, loaded, named):
+    (tmp_path / "environ").write_text(f"HOME=/\0{variable}\0LANG=C\0")
+    mark = mark_of(f"{SITE}/yarl/_url.py:build", loaded=loaded, process=tmp_path)
+    assert mark == f"switched_off:{variable.partition('=')[0]}" * named
 
 
 def booked(marks, runtime="python", arguments=(), age=0):
@@ -79,14 +117,15 @@ def test_a_stand_in_that_waits_for_compiled_code_loses_nothing():
 
 
 def test_a_warm_up_is_free_and_compiling_that_goes_on_is_not():
-    assert not any(booked(["numba_jit"] * 6 + [""] * 6))
+    assert not any(booked(["numba_jit"] * 3 + [""] * 6))
+    assert booked(["numba_jit"] * 5)[-2:] == [pytest.approx(0.8)] * 2
     assert booked(["numba_jit", "numba_jit", ""] * 6)[-2] == pytest.approx(0.8)
     assert not any(booked(["julia_jit"] * 20, arguments=("julia", "--output-ji", "a.ji")))
 
 
 def test_a_program_that_is_met_long_after_its_start_has_had_its_warm_up():
     assert booked(["numba_jit"] * 3, age=90)[-1] == pytest.approx(0.8)
-    assert not any(booked(["julia_jit"] * 5, age=20))
+    assert not any(booked(["julia_jit"] * 3, age=20))
 
 
 def test_many_processes_take_turns_and_each_has_one():

@@ -7,6 +7,7 @@ registers go unused. Optimised code that uses its frame as much has run out of r
 Importing this takes 4 MiB, so it is left until there is code to judge.
 """
 
+import functools
 import re
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
@@ -25,7 +26,7 @@ from iced_x86 import (
 
 # Shares of the instructions.
 _FRAME_SHARE, _CARRIED_SHARE, _FAR_SHARE, _RELOADED_SHARE = 0.2, 0.1, 0.02, 0.06
-_UNUSED_REGISTERS = 4
+_UNUSED_REGISTERS, _MANY_UPDATED = 4, 5
 _LONGEST_LOOP = 40  # instructions
 _INSTRUCTION_BYTES, _NEAR_BYTES = 15, 192
 
@@ -53,9 +54,11 @@ class Quality(NamedTuple):
     unoptimised: bool = False
     stalls: bool = False  # the instruction before may wait for memory or divide, in any build
     multiplies: bool = False  # real numbers, in a short loop
+    crowded: bool = False  # its loop carries more values than any build can keep in registers
+    array_loop: bool = False  # as gfortran makes of an array expression, if it does not optimise
 
 
-def quality_at(code: bytes, at: int, rust: bool) -> Quality:
+def quality_at(code: bytes, at: int, rust: bool, fortran: bool = False) -> Quality:
     """Only Rust's compiler leaves out the frame pointer when it does not optimise."""
     around = _function_around(code, at, _NEAR_BYTES)
     steps = [each for each in around if each.mnemonic not in _BOOKKEEPING]
@@ -63,16 +66,22 @@ def quality_at(code: bytes, at: int, rust: bool) -> Quality:
     uses_frame = len(slots) >= max(_FRAME_SHARE * len(steps), 2)
     loops = any(_jumps(each) and each.near_branch_target <= each.ip for each in around)
     before = next((each for each in around if each.next_ip == at), Instruction())
+    padded = functools.cache(
+        lambda: bool(_PADDING.search(code)) and _is_padded(_function_around(code, at, len(code)))
+    )
+    crowded = not rust and len(_updated(around)) >= _MANY_UPDATED
     return Quality(
         uses_frame,
         uses_frame
         and len(slots) > len(set(slots)) > loops  # and not just one volatile variable
         and _wastes_registers(steps, rust)
-        and not (_PADDING.search(code) and _is_padded(_function_around(code, at, len(code)))),
+        and not padded(),
         before.mnemonic in _SLOW
         or before.has_lock_prefix
         or _reaches(before) not in (None, *_POINTERS),
-        _multiplies(around, at),
+        _multiplies(_loop_around(around, at)),
+        crowded and len(_updated(_whole_loop(code, at))) > len(_GENERAL),
+        fortran and bool(slots) and _tests_first(_whole_loop(code, at)) and not padded(),
     )
 
 
@@ -157,9 +166,34 @@ def _wastes_registers(steps: list[Instruction], rust: bool) -> bool:
     return (keeps_none and (reloads > 0 or not rust)) or rereads
 
 
-def _multiplies(around: list[Instruction], at: int) -> bool:
+def _loop_around(around: list[Instruction], at: int) -> list[Instruction]:
+    """The innermost."""
     for jump in (each for each in around if each.ip >= at and _jumps(each)):
         if jump.near_branch_target <= at:
-            loop = [each for each in around if jump.near_branch_target <= each.ip <= jump.ip]
-            return len(loop) <= _LONGEST_LOOP and any(s.mnemonic in _MULTIPLIES for s in loop)
-    return False
+            return [each for each in around if jump.near_branch_target <= each.ip <= jump.ip]
+    return []
+
+
+def _whole_loop(code: bytes, at: int) -> list[Instruction]:
+    return _loop_around(_function_around(code, at, len(code)), at)
+
+
+def _multiplies(loop: list[Instruction]) -> bool:
+    return len(loop) <= _LONGEST_LOOP and any(step.mnemonic in _MULTIPLIES for step in loop)
+
+
+def _updated(steps: list[Instruction]) -> set[int]:
+    """The frame's slots from which a whole number is loaded, and later stored anew."""
+    loads: dict[int, bool] = {}  # whether that comes first
+    found = set()
+    for step in (each for each in steps if each.mnemonic == Mnemonic.MOV):
+        slot, stores = _slot(step, False), step.op0_kind == OpKind.MEMORY
+        if slot is not None and loads.setdefault(slot, not stores) and stores:
+            found.add(slot)
+    return found
+
+
+def _tests_first(loop: list[Instruction]) -> bool:
+    """Compare, leave, ..., add 1, jump back. An optimiser moves the test to the end."""
+    ends = [step.mnemonic for step in (*loop[:2], *loop[-2:])]
+    return ends == [Mnemonic.CMP, Mnemonic.JG, Mnemonic.ADD, Mnemonic.JMP]

@@ -59,7 +59,9 @@ class NativeLooks:
         status, runtime = os.fstat(descriptor), runtime_of(file.name)
         key = file.device, file.inode, status.st_size, status.st_mtime_ns
         tuned = bool(runtime and runtime.kind is Kind.KERNELS)
-        build = self._builds[file] = _BUILDS.setdefault(key, FileBuild(file.name, tuned))
+        kind = _compiler_of(file.name)
+        new = FileBuild(file.name, tuned, kind if kind and COMPILING[kind].functions else "")
+        build = self._builds[file] = _BUILDS.setdefault(key, new)
         build.read(descriptor, map(mapping.position, addresses))
 
     def add_to(self, spin: ProcessSpin, image: Image, samples: Samples, now: float) -> ProcessSpin:
@@ -72,12 +74,13 @@ class NativeLooks:
     def _look(self, image: Image, layout: Layout) -> Look:
         shares: dict[str, float] = {}
         for file, offsets in self._drawn.items():
-            if compiler := _compiler(file.name, layout):
+            compiler = _compiler(file.name, layout)
+            if compiler and not COMPILING[compiler].functions:
                 shares[compiler] = shares.get(compiler, 0.0) + self._weight * offsets.total()
             elif build := self._builds.get(file):
                 for kind, count in self._slow(build, offsets):
                     kind = "r_build" if kind == "c_build" and _is_of_r(file, image) else kind
-                    mark = f"{kind}:{as_name(file.name)}"
+                    mark = compiler or f"{kind}:{as_name(file.name)}"
                     shares[mark] = shares.get(mark, 0.0) + self._weight * count
         return shares if sum(shares.values()) >= _LEAST_SHARE else {}
 
@@ -93,6 +96,10 @@ class NativeLooks:
             )
             judged += [(place, unknown * n / len(places)) for place, n in others.items()]
         all_count = sum(n for place, n in judged if place.sure) >= _SURE_SHARE * offsets.total()
+        if all_count and any(place.kind == "rust_build" for place, _ in judged):
+            # Cargo builds a whole program alike, and most of its functions are too short to judge.
+            yield "rust_build", offsets.total()
+            return
         piles = [(place, n) for place, n in judged if place.stalls and n * self._weight >= _PILE]
         stalled = sum(n for _, n in piles) * self._weight >= _PILES
         for place, count in judged:
