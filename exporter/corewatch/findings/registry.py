@@ -64,11 +64,12 @@ WAITS = tuple(name for name, cause in ENTRIES.items() if cause.waits)
 def claims(seen: Observation) -> list[Claim]:
     """Inside a quota that is used up, a laggard only shows who was stopped last.
 
-    At a file's lock, it only shows who has it.
+    At a file's lock, it only shows who has it, and beside pollers, who is none.
     """
     own = [Claim(name, *claim) for name, cause in ENTRIES.items() for claim in cause.claims(seen)]
     locked = seen.details and seen.cores_of("sync", *file_locks.KINDS)
-    holdups = () if seen.throttled or locked else seen.holdups
+    polled = seen.details and seen.cores_of("wasted_work", "flag") > seen.waiting / 2
+    holdups = () if seen.throttled or locked or polled else seen.holdups
     if seen.thrashing:  # then that is what a laggard reads from the disk
         holdups = tuple(c._replace(cause="memory") if c.cause == "io" else c for c in holdups)
     return sorted([*holdups, *own], key=lambda claim: claim.cores == ALL)

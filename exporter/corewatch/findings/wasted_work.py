@@ -4,21 +4,28 @@ Ranks that each believe that they are alone have their library's name as their k
 or `_alone`. A loop that polls has what it asks about as its kind, or `python`.
 """
 
-from corewatch.findings.diagnosis import Cause, Diagnosis
+from corewatch.findings.diagnosis import Cause, Claims, Diagnosis
 from corewatch.findings.facts import WorkloadFacts
 from corewatch.findings.phrases import Words, listed
-from corewatch.model.account import Time
+from corewatch.model.account import Observation, Time
 
 # By library: its title, its launcher, and what srun must speak for it.
 _LIBRARIES = {
     "openmpi": ("Open MPI", "Open MPI's own mpirun", "pmix"),
     "mpich": ("MPICH or a relative of it, such as Intel MPI", "that MPI's own mpiexec", "pmi2"),
 }
+_FOR_A_THREAD = (
+    "whether another thread has something for it",
+    "Use a call that waits: take() in place of poll() in Java, recv() in place of try_recv() in "
+    "Rust, a select with no default in Go, or a condition variable or future.wait() in C++. If you "
+    "cannot, sleep for a millisecond each time that nothing has arrived.",
+)
 # By kind: what it keeps asking, and what to do instead.
 _POLLS = {
     "files": (
         "whether a file is there or has changed",
-        "Put a pause of a tenth of a second into that loop, such as sleep 0.1 in a shell script.",
+        "Put a pause of a tenth of a second into that loop, such as sleep 0.1 in a shell script "
+        "or Sys.sleep(0.1) in R.",
     ),
     "clock": ("what time it is", "Sleep until the time has come, in place of watching the clock."),
     "events": (
@@ -30,6 +37,8 @@ _POLLS = {
         "whether there is more to read",
         "Use a read that waits, or sleep for a moment each time that a read brings nothing.",
     ),
+    "memory": _FOR_A_THREAD,
+    "flag": _FOR_A_THREAD,
     "python": (
         "whether there is anything to do yet",
         "In Python, use a call that waits: queue.get() in place of empty() or get_nowait(), "
@@ -37,6 +46,11 @@ _POLLS = {
         "time.sleep(0.01) into the loop.",
     ),
 }
+
+
+def _claims(seen: Observation) -> Claims:
+    yield Time.WAITING, (spinning := seen.cores_of("wasted_work", "flag"))
+    yield Time.RUNNING, seen.cores_of("wasted_work") - spinning
 
 
 def _lone_ranks(job: WorkloadFacts, library: str, how: str) -> Words:
@@ -108,6 +122,6 @@ DIAGNOSIS = Diagnosis(
         "work that achieves nothing",
         "needless work",
         "#9E2A5B",
-        lambda seen: [(Time.RUNNING, seen.cores_of("wasted_work"))],
+        _claims,
     ),
 )

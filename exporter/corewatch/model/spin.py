@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from corewatch.model.waste import Question
+from corewatch.model.waste import Asking
 
 
 class ThreadCode(NamedTuple):
@@ -66,7 +66,7 @@ class ProcessSpin:
     in_program: frozenset[int] = frozenset()
     fresh_samples: Mapping[int, int] = field(default_factory=dict)
     batches: Mapping[int, SampledTime] = field(default_factory=dict)  # those samples
-    asking: Mapping[int, Question] = field(default_factory=dict)  # the threads that do little else
+    asking: Mapping[int, Asking] = field(default_factory=dict)  # the threads that do little else
     # The recent looks at each busy thread's Python frames, oldest first.
     python_looks: Mapping[int, Sequence[Look]] = field(default_factory=dict)
     native_looks: Sequence[Look] = ()  # at its sampled instructions

@@ -106,13 +106,20 @@ POLL_FUNCTIONS = r"_*(poll|epoll_wait)"
 # Calls that can come back at once with nothing, by what they ask about, and calls that cannot.
 SYSTEM_CALLS = {
     "events": r"_*(?:p?poll|p?select|epoll_p?wait2?|wait(?:pid|id|4)|accept4?|sem_trywait"
-    r"|sem_getvalue|pthread_(?:mutex_trylock|tryjoin_np)|aio_error)"
-    r"|runtime\.(?:selectnbrecv|chanrecv)|_ZN\w+8try_recv\w*",
+    r"|sem_getvalue|pthread_(?:mutex_trylock|tryjoin_np)|aio_error)|syscall\.[wW]ait4",
+    "queues": r"runtime\.(?:selectnbrecv|selectgo|sel(?:un)?lock)|_[ZR][\w$.]+8try_recv[\w$.]*",
+    "takes": r"runtime\.chanrecv",
     "receives": r"_*recv(?:from|m?msg)?",
     "reads": r"_*read(?:_nocancel)?",
-    "files": r"_*(?:[fl]?x?stat(?:at)?(?:64)?|statx|f?(?:e|euid)?access(?:at)?)",
+    "files": r"_*(?:[fl]?x?stat(?:at)?(?:64)?|statx|f?(?:e|euid)?access(?:at)?)"
+    r"|uv__(?:statx|fs_work)|os\.(?:Stat|statNolog)|syscall\.(?:Stat|fstatat)",
     "clock": r"_*clock(?:_gettime)?|time\.(?:[Nn]ow|Since)|runtime\.nanotime1?",
-    "moves": r"_*(?:getdents64|readdir(?:64)?|open(?:at)?(?:64)?|writev?|send(?:to|m?msg)?)",
+    "opens": r"_*open(?:at)?(?:64)?",
+    "moves": r"_*(?:getdents64|readdir(?:64)?|close(?:_nocancel)?|writev?|send(?:to|m?msg)?)"
+    r"|runtime\.(?:chansend|send|recv|gopark|ready)|path/filepath\.[wW]alk\w*"
+    r"|(?:os\.\(\*File|internal/poll\.\(\*FD)\)\.\w+",
+    # These make any call, and only the samples in their callers tell which.
+    "any": r"syscall|(?:[a-z/]+/)?syscall(?:/linux)?\.(?:Raw)?Syscall6?",
 }
 # The libraries through which any MPI reaches the network.
 TRANSPORT_FILES = r"lib(ucp|uct|ucs|fabric|psm2|psm_infinipath)[-._]"

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import signal
 import subprocess
 
@@ -9,6 +10,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from corewatch.host.sampling import image
+from corewatch.host.sampling.lock_loops import looking_loop
 from corewatch.host.sampling.loops import Loops
 from testbed.programs import tool
 from testbed.spin.watching import PROGRAMS, program, watching
@@ -38,6 +40,20 @@ def functions_that_wait(path):
 def test_only_loops_that_wait_have_the_shape(level):
     found = functions_that_wait(program("shapes", level, "-fPIE", "-pie", name=f"shapes{level}"))
     assert found == dict.fromkeys(WAITS, True) | dict.fromkeys(WORKS | SWITCHES, False)
+
+
+@pytest.mark.parametrize("level", ["-O1", "-O2", "-Os"])
+def test_only_loops_that_change_nothing_under_their_lock_are_looking(level):
+    path = program("locking", level, "-fPIE", "-pie", name=f"locking{level}")
+    listing = subprocess.check_output([tool("objdump"), "-d", "-w", path], text=True)
+    code, found = path.read_bytes(), {}
+    for name, body in re.findall(
+        r"(?s)<((?:looks|counts|walks|repeats)_\w+)>:\n(.*?)\n\n", listing
+    ):
+        starts = (int(line.split(":")[0], 16) for line in body.splitlines())
+        found[name] = any(looking_loop(lambda n, at: code[at : at + n], at) for at in starts)
+    assert len(found) == 13
+    assert found == {name: name.startswith("looks") for name in found}
 
 
 @pytest.mark.cores

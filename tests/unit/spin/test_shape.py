@@ -40,3 +40,11 @@ def test_each_instruction_of_a_loop_gets_the_same_verdict(instructions, waits):
 @given(st.binary(min_size=1, max_size=256), st.integers(0, 300))
 def test_any_bytes_can_be_judged(code, at):
     assert all(0 <= offset < len(code) for offset in waiting_loop(code, at))
+
+
+@given(st.binary(min_size=1, max_size=256), st.integers(0, 300))
+def test_any_bytes_can_be_followed(code, at):
+    from corewatch.host.sampling.lock_loops import looking_loop
+
+    found = looking_loop(lambda size, start: code[start : start + size], at)
+    assert all(0 <= offset < len(code) for offset in found)

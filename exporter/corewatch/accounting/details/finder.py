@@ -55,7 +55,7 @@ class DetailFinder:
             *deadlock(now),
             *fights(now),
             *lone_ranks(now),
-            *busy_polls(now),
+            *busy_polls(now, seen),
         )
 
 

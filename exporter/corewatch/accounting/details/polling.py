@@ -20,7 +20,11 @@ class Polling:
     def details(self, now: Activity, seen: Observation) -> Iterator[Detail]:
         waits = seen.spinning > _ONLY_WAITING * seen.running and not now.serves
         spins = [(now.spins[p.pid], t) for p, t in now.live.busy if waits and p.pid in now.spins]
-        if not spins or any(t.tid in spin.in_program for spin, t in spins) or _sleeper(now, seen):
+        if (
+            not spins
+            or any(t.tid in spin.in_program for spin, t in spins)
+            or has_sleeper(now, seen)
+        ):
             self._longest = max(self._longest, self._seconds)
             self._samples = self._seconds = 0.0
             return
@@ -34,7 +38,7 @@ class Polling:
             )
 
 
-def _sleeper(now: Activity, seen: Observation) -> bool:
+def has_sleeper(now: Activity, seen: Observation) -> bool:
     """Whether they may be waiting for a rank or a main thread that sleeps, and will wake."""
     busy = now.live.busy
     if seen.peers.ranks_wait:

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from corewatch.host.sampling.asking import asking
+from corewatch.host.sampling.asking import asking, only_spins
 from corewatch.host.sampling.file_code import IN_NO_FILE, Role, Site
 from corewatch.host.sampling.owner import whose_work
 from corewatch.model.code import GENERATED
 from corewatch.model.spin import Innermost, ThreadCode
-from corewatch.model.waste import Question
+from corewatch.model.waste import Asking
 from corewatch.runtimes import RUNTIMES
 from corewatch.runtimes.gpu import COLLECTIVE_FILES, GPU_FILES
 from corewatch.runtimes.runtime import SYSTEM_FILES, Kind
@@ -24,6 +24,7 @@ _RUNTIME_SHARE = 0.1
 _HELPER_SHARE = 0.7
 _UNREADABLE_SHARE = 0.2
 _ASKING_SHARE = 0.03  # below which no closer look is needed
+_HAS_WORKED = 0.25  # of all its samples. One that has waits for its peers, and is no poller
 # Libraries that a poller calls as it waits.
 _ON_BEHALF = re.compile(rf"{SYSTEM_FILES}|ld-|libevent|libpmix|\[vdso")
 
@@ -63,7 +64,7 @@ class Estimate(NamedTuple):
     collecting_ratio: float = 0.0  # of its run time, in a garbage collector's functions
     fresh: int = 0  # the samples of the latest batch
     in_program: bool = True  # whether one of them was neither waiting nor in the system's libraries
-    asks: Question | None = None  # if it does little else
+    asks: Asking | None = None  # if it does little else
 
 
 class Window:
@@ -71,6 +72,7 @@ class Window:
 
     def __init__(self) -> None:
         self._batches: list[Batch] = []
+        self._samples = self._spinning = 0.0  # since it was first watched
 
     @property
     def latest(self) -> Batch:
@@ -87,7 +89,15 @@ class Window:
                 kept.append(older)
                 samples += older.samples
         self._batches = kept
-        return _estimate(kept, samples) if samples else None
+        if not samples:
+            return None
+        found = _estimate(kept, samples)
+        self._samples += batch.samples
+        self._spinning += batch.samples * (found.spin_ratio or 0.0)
+        has_worked = self._spinning < (1 - _HAS_WORKED) * self._samples
+        if has_worked and found.asks and found.asks.about == "flag":
+            return found._replace(asks=None)
+        return found
 
 
 def _estimate(batches: list[Batch], samples: int) -> Estimate:
@@ -116,12 +126,14 @@ def _estimate(batches: list[Batch], samples: int) -> Estimate:
         any(map(_is_in_program, {*batches[0].user, *(batches[0].kernel or ())})),
     )
     asks = None if batches[0].beside_gpu else _asks(batches, sites, samples)
+    if not asks and ratio > _HAS_WORKED and only_spins(sites):
+        asks = Asking("flag")
     return Estimate(
         ratio if known else None, code, runtimes, samples, unread, collecting, *fresh, asks
     )
 
 
-def _asks(batches: list[Batch], sites: dict[Site, int], samples: int) -> Question | None:
+def _asks(batches: list[Batch], sites: dict[Site, int], samples: int) -> Asking | None:
     if sum(count for site, count in sites.items() if site.call) < _ASKING_SHARE * samples:
         return None
     kernel = sum((batch.kernel for batch in batches if batch.kernel), Counter[Site]())

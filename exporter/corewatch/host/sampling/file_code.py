@@ -18,6 +18,7 @@ from corewatch.runtimes.runtime import (
     SYSTEM_CALLS,
     SYSTEM_FILES,
     YIELD_FUNCTIONS,
+    Kind,
     Runtime,
 )
 
@@ -57,7 +58,7 @@ class Site:
     unread: bool = False  # its file was not opened, so its pause loops are unknown
     collector: bool = False  # of garbage
     by_shape: bool = False  # a wait that nothing names, so it may be for anything
-    call: str = ""  # a key of SYSTEM_CALLS
+    call: str = ""  # a key of SYSTEM_CALLS, or `looks`
 
 
 UNKNOWN, IN_NO_FILE, CLOCK = Site(), Site(), Site("[vdso]", call="clock")
@@ -69,6 +70,11 @@ def in_waiting_loop(site: Site) -> Site:
     if site.role is Role.WAIT or site.collector:
         return site
     return _site(site.library, site.runtime, Role.WAIT, site.helper, site.function, by_shape=True)
+
+
+def in_looking_loop(site: Site) -> Site:
+    """It takes a lock, looks, and lets the lock go."""
+    return _site(site.library, site.runtime, site.role, site.helper, site.function, call="looks")
 
 
 @lru_cache(maxsize=1024)
@@ -185,7 +191,8 @@ class FileCode:
         if self._system:
             role = next((r for pattern, r in _SYSTEM_ROLES if _names(pattern, name)), role)
         function = name if keep_name else ""
-        found = self._system and _SYSTEM_CALL.match(name)
+        asks = self._system or (self.runtime and self.runtime.kind in (Kind.HOST, Kind.LANGUAGE))
+        found = _SYSTEM_CALL.match(name) if asks else None
         call = (found and found.lastgroup) or ""
         return _site(
             default.library, default.runtime, role, helper, function, collector=collector, call=call

@@ -17,6 +17,7 @@ from corewatch.host.sampling.file_code import (
     FileCode,
     Role,
     Site,
+    in_looking_loop,
     in_waiting_loop,
     runtime_of,
     site_by_name,
@@ -144,12 +145,13 @@ class Image:
     def count(self, addresses: list[int]) -> Counter[Site]:
         """An address in a file that has not been read is judged by the file's name alone."""
         counts = Counter(map(self._sites.get, addresses))
-        waiting = self._loops.waiting
-        if None not in counts and (not waiting or waiting.isdisjoint(addresses)):
+        waiting, looking = self._loops.waiting, self._loops.looking
+        looping = waiting | looking if looking else waiting
+        if None not in counts and (not looping or looping.isdisjoint(addresses)):
             return counts  # type: ignore[return-value]
         sites = Counter[Site]()
         for address, count in Counter(addresses).items():
-            site = self.site(address)
+            site = in_looking_loop(self.site(address)) if address in looking else self.site(address)
             sites[in_waiting_loop(site) if address in waiting else site] += count
         return sites
 

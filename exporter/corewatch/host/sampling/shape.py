@@ -29,7 +29,7 @@ _FLAGS = -1  # stands among the registers
 
 _TAKES_A_LOCK = frozenset((Mnemonic.XCHG, Mnemonic.CMPXCHG, Mnemonic.BTS))
 # All else is work: calls, multiplying, floating point, vectors, reading the clock.
-_PLAIN = _TAKES_A_LOCK | {
+PLAIN = _TAKES_A_LOCK | {
     value
     for name, value in vars(Mnemonic).items()
     if name.startswith(("J", "SET", "CMOV"))
@@ -130,7 +130,7 @@ class _Reader:
         """None for an instruction that does work."""
         instruction = self._decode(at)
         name, flow = instruction.mnemonic, instruction.flow_control
-        if name not in _PLAIN:
+        if name not in PLAIN:
             return None
         if flow == FlowControl.NEXT:
             onward: tuple[int, ...] = (instruction.next_ip,)
