@@ -59,6 +59,7 @@ def asks(*seconds):
         ("libpool.so:waits=100", None),
         ("*c:sched_yield=80 c:sched_yield=12 libopenblas.so.0:=8", None),
         ("c:pthread_mutex_lock=48 c:=27 own:main=25", None),
+        ("c:pthread_mutex_lock=55 c:=30 own:looks=10 own:main=5", None),
         ("c:pthread_mutex_lock=20 own:looks=5 own:main=75", None),
         ("go:runtime.chanrecv=45 go:runtime.lock2=45 go:main=10", None),
         ("go:runtime.selectgo=60 go:runtime.gopark=2 go:runtime.lock2=38", None),

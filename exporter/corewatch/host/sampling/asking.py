@@ -40,7 +40,8 @@ def asking(sites: Mapping[Site, int], kernel: Mapping[Site, int], system: float)
     moves, unknown = calls.pop("moves", 0), calls.pop("any", 0)
     if looks := calls.pop("looks", 0):
         locking = sum(n for s, n in sites.items() if not s.call and _SYSTEM.match(s.library))
-        if looks + locking >= _ONLY_LOOKS * samples and looks > _OTHER_CALLS * samples:
+        # A worker whose items are tiny passes through such a loop too, but not only.
+        if looks >= max(_ONLY_LOOKS * (samples - locking), _OTHER_CALLS * samples):
             return Asking("memory")
     waiting = sum(n for s, n in sites.items() if s.role is Role.WAIT and not s.by_shape)
     unknown += sum(
