@@ -17,12 +17,13 @@ from corewatch.model.phases import SerialTime
 from corewatch.model.text import duration
 
 _NAMED_SHARE, _MOST = 0.15, 0.5
+_SLOW_START_SECONDS, _SLOW_START_SHARE = 8.0, 0.4
 
 
 def serial_finding(job: WorkloadFacts, time: SerialTime, kind: str) -> Finding | None:
     """`job` has the whole run's account, and `kind` is one of serial_bottleneck.OF_PHASES."""
     # With or without an allocation, its user waits for it.
-    warns = (kind == "team" or time.seconds > START_UP_SECONDS) and warns_of(SERIAL, job, ())
+    warns = (kind == "team" or not _may_be_a_start_up(time)) and warns_of(SERIAL, job, ())
     if not (warns or is_worth_telling(job, time)):
         return None
     cores = job.account[SERIAL]
@@ -30,6 +31,13 @@ def serial_finding(job: WorkloadFacts, time: SerialTime, kind: str) -> Finding |
     finding = serial_case(case, time, kind).finding()
     longest = max(time.spans, key=lambda span: span[1] - span[0], default=None)
     return replace(finding, span=longest)
+
+
+def _may_be_a_start_up(time: SerialTime) -> bool:
+    """Large libraries take some seconds to load, however long the real run would be."""
+    at_the_start = all(end <= _SLOW_START_SECONDS for _, end in time.spans)
+    minor = time.seconds < _SLOW_START_SHARE * time.run_seconds
+    return time.seconds <= START_UP_SECONDS or (at_the_start and minor)
 
 
 def is_worth_telling(job: WorkloadFacts, time: SerialTime) -> bool:

@@ -4,8 +4,10 @@ import pytest
 
 from corewatch.findings.facts import WorkloadFacts
 from corewatch.findings.lasting import in_a_run, in_both_halves
+from corewatch.findings.serial_run import serial_finding
 from corewatch.model.account import Account
 from corewatch.model.findings import PREFIX, Finding
+from corewatch.model.phases import SerialTime
 
 
 def warning(name):
@@ -38,3 +40,13 @@ def test_a_warning_must_have_cost_the_whole_run_enough(name, held, lost, severit
 def test_a_neighbour_in_one_half_of_a_watch_is_a_note(first, severity):
     halves = [Account({"useful": 2 - lost, "neighbor": lost}) for lost in (first, 0.9)]
     assert in_both_halves(warning("NoisyNeighbor"), halves, 0.17).severity == severity
+
+
+@pytest.mark.parametrize(
+    ("start", "alone", "severity"), [(0, 6, "info"), (14, 6, "warning"), (0, 9, "warning")]
+)
+def test_a_slow_start_of_a_short_run_is_a_note(start, alone, severity):
+    account = Account({"useful": 16 - 15 * alone / 20, "serial": 15 * alone / 20})
+    whole = WorkloadFacts.of_account("run/1", account, WorkloadFacts.limits)
+    time = SerialTime(20, alone, 16, ((start, start + alone),), {})
+    assert serial_finding(whole, time, "phase").severity == severity
