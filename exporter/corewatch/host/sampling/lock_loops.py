@@ -117,7 +117,8 @@ def _changes_nothing(loop: list[Instruction]) -> bool:
         before, stores = dict(values), _run(loop, values)
     # One swap that is never undone is an update that is tried again.
     undone = all(sum(at == own for at, _ in stores) > 1 for own, swaps in stores if swaps)
-    return undone and values == before
+    unlocks = any(step.mnemonic == Mnemonic.XCHG for step in loop)  # by a pointer of its own
+    return (undone or unlocks) and values == before
 
 
 def _run(loop: list[Instruction], values: dict[object, int]) -> list[tuple[object, bool]]:
