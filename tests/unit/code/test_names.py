@@ -12,7 +12,7 @@ from corewatch.host.stacks.generated import name_generated, open_map
 from corewatch.host.stacks.process_memory import as_name
 from corewatch.host.stacks.python_layouts import layout_of
 from corewatch.host.stacks.python_lines import line_at
-from corewatch.host.stacks.symbols import plain
+from corewatch.host.stacks.symbols import last_part, plain
 from corewatch.model.code import Frame
 
 
@@ -85,3 +85,8 @@ def test_a_perf_map_must_be_a_plain_file_of_the_same_user(tmp_path):
     found = [read(name, os.getuid()) for name in ("plain", "link", "pipe")]
     assert found == [b"entries", None, None]
     assert read("plain", os.getuid() + 1) is None
+
+
+def test_a_standard_call_is_not_named_after_an_argument_of_its_template():
+    assert last_part("void std::sort<std::vector<unsigned int, std::allocator<") == "sort"
+    assert last_part("<alloc::vec::Vec<T> as core::clone::Clone>::clone") == "clone"

@@ -58,7 +58,7 @@ def _frame(chain: list[Source], go: bool) -> Frame:
     for function, path, line in chain:
         name = plain(function)
         if found := (_GO_STANDARD if go else _STANDARD_FUNCTION).match(name):
-            call = name.rpartition("." if go else "::")[2]
+            call = name.rpartition(".")[2] if go else last_part(name)
             standard = Frame(library=as_name(found[1] or "runtime"), call=call)
         elif not go and _STANDARD_PATH.match(path):
             standard = Frame(library="std", call=name)
@@ -67,6 +67,16 @@ def _frame(chain: list[Source], go: bool) -> Frame:
                 function=name, file=as_name(path.rpartition("/")[2]), line=line
             )
     return standard
+
+
+def last_part(name: str) -> str:
+    """Without a template's arguments, which have parts of their own and may be cut short."""
+    depth, outside = 0, ""
+    for character in name:
+        depth += character == "<"
+        outside += "" if depth else character
+        depth -= bool(depth) and character == ">"
+    return outside.rpartition("::")[2]
 
 
 def plain(symbol: str) -> str:
