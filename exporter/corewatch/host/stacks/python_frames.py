@@ -50,6 +50,7 @@ class PythonStacks:
         self._memory, self._minor, self._at, self._symbols = memory, minor, layout, symbols
         self.parts = memory, minor, layout  # for those who read more of a code object
         self._states: dict[int, int] = {}
+        self._written_in: dict[tuple[str, int], str] = {}  # by a comprehension's file and line
         self._code = lru_cache(_CACHED)(self._read_code)
         self._line = lru_cache(_CACHED)(self._read_line)
 
@@ -80,6 +81,8 @@ class PythonStacks:
         for code, offset in self._stack(self._states[tid]):
             if own:  # a comprehension belongs to the function that it is written in
                 if code.file == own.file and code.function not in _COMPREHENSIONS:
+                    if len(self._written_in) < _CACHED:
+                        self._written_in[own.file, own.line] = code.function
                     return own._replace(function=code.function)
             elif code.library is not None:
                 inner.append((code, offset))
@@ -89,6 +92,8 @@ class PythonStacks:
                 own = Frame(code.function, code.file, self._line(code, offset), library, call)
                 if code.function not in _COMPREHENSIONS:
                     break
+        if own and own.function in _COMPREHENSIONS:  # a generator that yields has no caller
+            return own._replace(function=self._written_in.get((own.file, own.line), own.function))
         if own or not inner:
             return own
         code, offset = inner[0]
