@@ -11,10 +11,10 @@ from corewatch.daemon.metrics.exposition import render
 
 
 def library_families(snapshot):
-    for metric, label_names, series in families(snapshot):
+    for metric, label_names, *columns in families(snapshot):
         kind = CounterMetricFamily if metric.kind == "counter" else GaugeMetricFamily
         family = kind(metric.name, metric.help, labels=label_names)
-        for labels, value in series:
+        for labels, value in zip(*columns, strict=True):
             family.add_metric(labels, value)
         yield family
 

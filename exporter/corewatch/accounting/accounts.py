@@ -182,10 +182,11 @@ class AccountTracker:
         memory = node.memory_bytes if node else None
         return tuple(_figures(each, memory, read.waits.uptime) for each in self._totals.values())
 
-    def well(self) -> dict[str, float]:
-        """The capacity of each that may keep its split."""
-        kept = ((name, totals.kept) for name, totals in self._totals.items())
-        return {name: each.account.capacity for name, each in kept if each and each.fits}
+    def well(self) -> dict[str, KeptSplit]:
+        """Those that may keep their split."""
+        return {
+            name: kept for name, own in self._totals.items() if (kept := own.kept) and kept.fits
+        }
 
 
 def _activity(live: LiveWorkload, around: Surroundings, read: Readings, gpus: bool) -> Activity:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from corewatch.model.cgroups import CgroupUsage
 from corewatch.model.workloads import LiveWorkload
 
+_UNUSED = CgroupUsage(cpu_seconds=0.0)
+
 
 def alone_in_cgroup(live_workloads: Mapping[str, LiveWorkload]) -> set[str]:
     """Workloads with a cgroup of their own that holds no other workload's processes."""
@@ -43,7 +45,7 @@ class CgroupTimes:
             if usage.cpu_seconds is None or group is None:
                 continue
             self._last[name] = (group.cpuacct, usage)
-            path, before = last.get(name, (group.cpuacct, CgroupUsage(cpu_seconds=0.0)))
+            path, before = last.get(name, (group.cpuacct, _UNUSED))
             rise = usage.cpu_seconds - (before.cpu_seconds or 0.0)
             # A group that was made anew, or could not be read last time, has no baseline.
             if path == group.cpuacct and rise >= 0 and (name in last or name not in self._known):

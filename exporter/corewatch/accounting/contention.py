@@ -23,7 +23,7 @@ class _Present(NamedTuple):
 
     cores: Mapping[str, float]
     total: float
-    largest: list[str]
+    largest: dict[str, float]  # of those that are notable, in falling order
 
     def beside(self, workload: str) -> float:
         return self.total - self.cores.get(workload, 0.0)
@@ -51,8 +51,9 @@ class NodeUse:
         }
         self._users: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         self._present: dict[frozenset[int], _Present] = {}
+        self._spare: dict[frozenset[int], float] = {}
         for name, live in workloads.items():
-            for thread in (thread for process in live.processes for thread in process.busy):
+            for thread in [thread for process in live.processes for thread in process.busy]:
                 cpu, share = thread.last_cpu, thread.run_seconds / interval
                 if not thread.background:
                     self._users[cpu][name] += share
@@ -64,7 +65,9 @@ class NodeUse:
         return sum(self._unused.get(cpu, 0.0) for cpu in cpus)
 
     def spare(self, allocation: Allocation, running: float) -> float:
-        spare = self.unused(allocation.reach or ())
+        reach = allocation.reach or frozenset()
+        if (spare := self._spare.get(reach)) is None:
+            spare = self._spare[reach] = self.unused(reach)
         quota = allocation.limits.quota_cpus
         return min(spare, max(0.0, quota - running)) if quota else spare
 
@@ -81,12 +84,13 @@ class NodeUse:
         return min(self._queued(held_up), self.unused(out_of_reach))
 
     def named_neighbors(self, live: LiveWorkload, allocation: Allocation) -> dict[str, float]:
-        if self._queued(thread for _, thread in live.busy) < _QUEUED_SHARE:
+        if sum([thread.queue_seconds for _, thread in live.busy]) < _QUEUED_SHARE * self._interval:
             return {}
-        there = self._on(allocation.reach or frozenset())
-        largest = [name for name in there.largest if name != live.workload.name][:_NAMED_NEIGHBORS]
-        cores = there.cores
-        return {name: cores[name] for name in largest if cores[name] >= _NOTABLE_NEIGHBOR_CPUS}
+        largest = self._on(allocation.reach or frozenset()).largest.copy()
+        largest.pop(live.workload.name, None)
+        if len(largest) > _NAMED_NEIGHBORS:
+            largest.popitem()
+        return largest
 
     def threads_per_core(self, cpus: Collection[int]) -> float:
         return len(cpus) / len({self._core.get(cpu, cpu) for cpu in cpus})
@@ -143,7 +147,8 @@ class NodeUse:
                 for name, share in self._users.get(cpu, {}).items():
                     cores[name] += share
             largest = heapq.nlargest(_NAMED_NEIGHBORS + 1, cores, key=cores.__getitem__)
-            self._present[cpus] = _Present(cores, sum(cores.values()), largest)
+            notable = {n: cores[n] for n in largest if cores[n] >= _NOTABLE_NEIGHBOR_CPUS}
+            self._present[cpus] = _Present(cores, sum(cores.values()), notable)
         return self._present[cpus]
 
     def _queued(self, threads: Iterable[BusyThread]) -> float:

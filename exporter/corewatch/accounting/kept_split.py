@@ -6,6 +6,7 @@ from corewatch.model.account import IDLE, RESERVED, USEFUL, Account, Observation
 from corewatch.model.workloads import LiveWorkload, WorkloadFigures
 
 _WELL_SHARE = 0.1  # of its capacity, that a job may lose and still keep its split
+_CROWDED_SHARE = 0.25
 _NEIGHBOR = "neighbor"
 
 
@@ -38,6 +39,11 @@ class KeptSplit:
         self.seconds = 0.0  # for which it has been kept
         self.fits = True  # the CPU time that its cgroup counts, which a move takes away unannounced
         self._taken_share = account.get(_NEIGHBOR, 0.0) / (seen.contention.queued or 1.0)
+        # Neighbours take much of its time, and what they leave it goes to its own work.
+        self.gives_way = (
+            account.get(_NEIGHBOR, 0.0) > _CROWDED_SHARE * account.capacity
+            and account[USEFUL] >= (1 - _WELL_SHARE) * seen.running
+        )
 
     def account_of(self, last: WorkloadFigures, now: WorkloadFigures, interval: float) -> Account:
         """Its own work follows its CPU time, and its neighbours' share follows its queueing."""
@@ -46,16 +52,17 @@ class KeptSplit:
         ran = (now.user_seconds or 0.0) - (last.user_seconds or 0.0)
         ran += (now.system_seconds or 0.0) - (last.system_seconds or 0.0)
         queued = (now.queue_seconds or 0.0) - (last.queue_seconds or 0.0)
-        self.fits = abs(ran / interval - seen.running) < _WELL_SHARE * max(cores.capacity, 1.0)
-        cores[USEFUL] += (ran / interval - seen.running) * seen.threads_per_core
-        cores[USEFUL] = max(cores[USEFUL], 0.0)
+        more_work = ran / interval - seen.running
+        self.fits = self.gives_way or abs(more_work) < _WELL_SHARE * max(cores.capacity, 1.0)
+        cores[USEFUL] = max(cores[USEFUL] + more_work * seen.threads_per_core, 0.0)
         if self._taken_share:
             cores[_NEIGHBOR] = self._taken_share * queued / interval
         least = seen.given or now.requested_cpus or 0.0
         cores[IDLE] = 0.0
-        excess = cores.capacity - (seen.given or seen.allowed)
-        for cause in (_NEIGHBOR, RESERVED, USEFUL):
+        capacity = cores.capacity
+        excess = capacity - (seen.given or seen.allowed)
+        cores[IDLE] = max(least - capacity, 0.0)
+        for cause in (_NEIGHBOR, RESERVED, USEFUL) if excess > 0 else ():
             if excess > 0 and cause in cores:
                 cores[cause], excess = max(cores[cause] - excess, 0.0), excess - cores[cause]
-        cores[IDLE] = max(least - cores.capacity, 0.0)
         return cores

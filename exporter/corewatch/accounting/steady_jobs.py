@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from corewatch.accounting.deltas import NOTHING, UsageDeltas
+from corewatch.accounting.kept_split import KeptSplit
 from corewatch.model.cgroups import Membership
 from corewatch.model.processes import ProcessReading, Usage, queues_otherwise
 from corewatch.model.snapshot import Snapshot
@@ -41,7 +42,9 @@ class _Job:
     usual: Usage = NOTHING  # for each second
     least_move: float = 0.0
     most_resident: float = 0.0
-    grant: bytes = b""
+    grant_files: tuple[str, ...] = ()
+    grant: list[bytes] = field(default_factory=list)
+    gives_way: bool = False
     spin_ratios: Mapping[int, float] = field(default_factory=dict)  # by PID
     was_sampled: bool = False
     well_for: int = 0  # sweeps, as are the next two
@@ -53,8 +56,11 @@ class _Job:
     def has_moved(self, live: LiveWorkload, used: Usage, interval: float) -> bool:
         usual, least = self.usual, self.least_move
         queued, threads = _queued(live, used, interval), len(live.busy) or 1
+        more_work = used.user_seconds / interval - usual.user_seconds
+        if self.gives_way:  # its neighbours decide how much of what it wants it gets
+            queued, more_work = max(queued + more_work, 0.0), 0.0
         return (
-            abs(used.user_seconds / interval - usual.user_seconds) > least
+            abs(more_work) > least
             or abs(used.system_seconds / interval - usual.system_seconds) > least
             or queues_otherwise(queued, usual.queue_seconds, threads, interval, least)
             or _differs(used.voluntary_switches / interval, usual.voluntary_switches)
@@ -65,10 +71,14 @@ class _Job:
 
 
 class SteadyJobs:
-    """`grant_of` is `CgroupReader.grant`."""
+    """It takes `CgroupReader.grant_files` and `KeptFiles.read`."""
 
-    def __init__(self, grant_of: Callable[[Membership, bool], bytes]) -> None:
-        self._grant_of = grant_of
+    def __init__(
+        self,
+        grant_files: Callable[[Membership, bool], tuple[str, ...]],
+        read: Callable[[tuple[str, ...]], list[bytes]],
+    ) -> None:
+        self._grant_files, self._read = grant_files, read
         self._jobs: dict[str, _Job] = {}
 
     def spared(self) -> set[int]:
@@ -93,7 +103,7 @@ class SteadyJobs:
                 continue
             live = workloads.get(name)
             used = deltas.workloads.get(name, NOTHING)
-            if not live or job.has_moved(live, used, pace) or self._grant(live) != job.grant:
+            if not live or job.has_moved(live, used, pace) or self._is_resized(job):
                 woken.append(name)
                 job.spared_for, job.well_for, job.looks_due = 0, 0, FIRST_LOOKS
                 continue
@@ -117,11 +127,11 @@ class SteadyJobs:
     def learn(
         self,
         snapshot: Snapshot,
-        well: Mapping[str, float],
+        well: Mapping[str, KeptSplit],
         deltas: UsageDeltas,
         spun: Mapping[int, float],
     ) -> None:
-        """`well` has the capacity of each job that may keep its split."""
+        """`well` has each job that may keep its split."""
         before, self._jobs, blamed = self._jobs, {}, _blamed(snapshot)
         for name in before.keys() & snapshot.live_workloads.keys() | well.keys():
             job = self._jobs[name] = before.get(name) or _Job()
@@ -130,14 +140,17 @@ class SteadyJobs:
                 looks = LOOKS_AFTER_A_SURPRISE if surprise else FIRST_LOOKS
                 self._jobs[name] = _Job(looks_due=max(looks, job.looks_due))
             elif name not in snapshot.steady:
-                job.least_move = max(_MOVE_SHARE * well[name], _LEAST_MOVE)
+                job.least_move = max(_MOVE_SHARE * well[name].account.capacity, _LEAST_MOVE)
                 _looked_at(job, live := snapshot.live_workloads[name], snapshot, deltas, spun)
-                job.grant = self._grant(live) if job.spared_for else b""
+                job.gives_way = well[name].gives_way
+                if job.spared_for and (group := live.workload.cgroup):
+                    # A batch system resizes a job by its cpuset alone.
+                    shares = live.workload.manager not in BATCH_SYSTEMS
+                    job.grant_files = self._grant_files(group, shares)
+                    job.grant = self._read(job.grant_files)
 
-    def _grant(self, live: LiveWorkload) -> bytes:
-        """A batch system resizes a job by its cpuset alone."""
-        group, manager = live.workload.cgroup, live.workload.manager
-        return self._grant_of(group, manager not in BATCH_SYSTEMS) if group else b""
+    def _is_resized(self, job: _Job) -> bool:
+        return bool(job.grant_files) and self._read(job.grant_files) != job.grant
 
 
 def _looked_at(
@@ -176,8 +189,10 @@ def _members(live: LiveWorkload) -> list[tuple[int, int, int]]:
 
 def _queued(live: LiveWorkload, used: Usage, interval: float) -> float:
     """In cores. The wait of a thread that got no CPU at all has yet to be counted."""
-    starved = [thread for _, thread in live.busy if not thread.run_seconds and thread.runnable]
-    return max(used.queue_seconds / interval, len(starved))
+    starved = 0
+    for _, thread in live.busy:
+        starved += thread.runnable and not thread.run_seconds
+    return max(used.queue_seconds / interval, starved)
 
 
 def _resident(live: LiveWorkload) -> int:

@@ -6,7 +6,7 @@ from operator import add
 from msgspec.structs import replace
 
 from corewatch.accounting.contention import NodeUse, pooled_processes
-from corewatch.accounting.deltas import NOTHING, total
+from corewatch.accounting.deltas import NOTHING
 from corewatch.model.cgroups import CgroupLimits, CgroupUsage, MemoryMark, is_within
 from corewatch.model.processes import Usage
 from corewatch.model.spin import SpinReading
@@ -47,10 +47,7 @@ class WorkloadTotals:
         interval: float | None,
     ) -> WorkloadFigures:
         live, allocation = step.live, step.allocation
-        if step.delta is not NOTHING:
-            self._usage = total((self._usage, step.delta))
-        if step.spin_seconds is not None:
-            self._spin = (self._spin or 0.0) + step.spin_seconds
+        self._count(step.delta, step.spin_seconds)
         if spin and live.active:
             self._runtime = _runtime(live, spin) or self._runtime
         neighbors = {}
@@ -117,9 +114,7 @@ class WorkloadTotals:
         interval: float,
     ) -> WorkloadFigures:
         """For a steady job whose memory and limits are as they were: only counters rise."""
-        usage = self._usage = Usage._make(map(add, self._usage, delta))
-        if spin_seconds is not None:
-            self._spin = (self._spin or 0.0) + spin_seconds
+        usage = self._count(delta, spin_seconds)
         assert last.allocation
         self._spare += use.spare(last.allocation, delta.cpu_seconds / interval) * interval
         return replace(
@@ -134,6 +129,13 @@ class WorkloadTotals:
             spare_seconds=self._spare,
             neighbors=last.neighbors and use.named_neighbors(live, last.allocation),
         )
+
+    def _count(self, delta: Usage, spin_seconds: float | None) -> Usage:
+        if delta is not NOTHING:
+            self._usage = Usage(*map(add, self._usage, delta))
+        if spin_seconds is not None:
+            self._spin = (self._spin or 0.0) + spin_seconds
+        return self._usage
 
     def _add_throttling(self, now: CgroupLimits) -> None:
         before = self._limits or CgroupLimits(quota_path=now.quota_path)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from corewatch.accounting.cgroup_time import alone_in_cgroup
 from corewatch.accounting.contention import NodeUse
 from corewatch.accounting.deltas import NOTHING, DeltaTracker, UsageDeltas
+from corewatch.accounting.kept_split import KeptSplit
 from corewatch.accounting.light_workloads import light_processes
 from corewatch.accounting.newcomers import Clock, Newcomers
 from corewatch.accounting.steady_jobs import SteadyJobs, Turns
@@ -72,7 +73,7 @@ class WorkloadScanner:
             self._scope = JobScope(paths, cgroups, offload, root)
         self._pods, self._assigner = PodNameReader(paths), Assigner()
         self._delta_tracker, self._newcomers = DeltaTracker(), Newcomers()
-        self._steady_jobs = SteadyJobs(cgroups.grant)
+        self._steady_jobs = SteadyJobs(cgroups.grant_files, cgroups.kept.read)
         self._light: set[int] = set()
         self._counted: float | None = None  # the last scan that did not fail
 
@@ -103,12 +104,12 @@ class WorkloadScanner:
         )
 
     def plan_turns(
-        self, snapshot: Snapshot, scan: Scan, well: Mapping[str, float], gpus: Collection[str]
+        self, snapshot: Snapshot, scan: Scan, well: Mapping[str, KeptSplit], gpus: Collection[str]
     ) -> None:
         """Only a scraped exporter spares jobs, and none after a sweep that failed in part."""
         spares = self._profile and snapshot.accounts
         may = scan.cgroup_timed if spares and snapshot.peers else ()
-        well = {name: cores for name, cores in well.items() if name in may and name not in gpus}
+        well = {name: kept for name, kept in well.items() if name in may and name not in gpus}
         self._steady_jobs.learn(snapshot, well, scan.deltas, scan.spun)
         self._light = light_processes(snapshot, gpus) if spares else set()
 

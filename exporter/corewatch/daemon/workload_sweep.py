@@ -9,6 +9,7 @@ from corewatch.accounting.accounts import AccountTracker, Readings
 from corewatch.accounting.contention import NodeUse
 from corewatch.accounting.deltas import NOTHING
 from corewatch.accounting.ended import EndedJobs
+from corewatch.accounting.kept_split import KeptSplit
 from corewatch.accounting.outside_work import out_of_sight
 from corewatch.accounting.peers.tracker import PeerTracker
 from corewatch.accounting.setup_finder import SetupTracker
@@ -74,7 +75,6 @@ class WorkloadSweeper:
     ) -> Snapshot:
         if snapshot.node and scan.interval:
             scan.use = NodeUse(snapshot.node, scan.live_workloads, scan.interval)
-        self._endings.follow(scan.live_workloads)
         last, steady = self._usages, snapshot.steady
         self._usages = {
             name: self._cgroups.usage(
@@ -83,6 +83,12 @@ class WorkloadSweeper:
             for name, live in scan.live_workloads.items()
             if (group := live.workload.cgroup)
         }
+        unmoved = {
+            name
+            for name in steady
+            if self._usages[name].most_charged_bytes == last[name].most_charged_bytes
+        }
+        self._endings.follow(scan.live_workloads, unmoved)
         readings = WorkloadReadings(
             live_workloads=scan.live_workloads,
             deltas=scan.deltas,
@@ -148,7 +154,7 @@ class WorkloadSweeper:
         ended = self._ended_jobs.update(snapshot, self._endings.mark)
         return replace(snapshot, ended=ended, sleeps=read.sleeps)
 
-    def well(self) -> dict[str, float]:
+    def well(self) -> dict[str, KeptSplit]:
         return self._account_tracker.well()
 
     def serve_on(self, port: int) -> None:

@@ -37,6 +37,8 @@ class Time(Enum):
     WAITING = auto()  # its thread waits for others of its own, spinning or asleep
     ABSENT = auto()  # the workload is not on it for some other reason
 
+    __hash__ = object.__hash__  # Enum's own is written in Python
+
 
 class Claim(NamedTuple):
     """A cause takes up to so many cores of one kind of time."""

@@ -27,6 +27,7 @@ _UNSAMPLED = ProcessSpin()
 class PeerTracker:
     def __init__(self) -> None:
         self._workloads: dict[str, _WorkloadPeers] = {}
+        self._steady: Collection[str] = ()
 
     def update(
         self,
@@ -38,12 +39,14 @@ class PeerTracker:
         steady: Collection[str] = (),
     ) -> tuple[PeerFigures, ...]:
         before, self._workloads = self._workloads, {}
+        was_steady, self._steady = self._steady, steady
         figures: list[PeerFigures] = []
         for live in workloads:
             name, manager = live.workload.name, MANAGERS.get(live.workload.manager)
             if name in steady:
                 peers = self._workloads[name] = before[name]
-                peers.pause(name)
+                if name not in was_steady:
+                    peers.pause(name)
                 figures += filter(None, [peers.last])
             elif interval and live.active:
                 peers = self._workloads[name] = before.get(name) or _WorkloadPeers()

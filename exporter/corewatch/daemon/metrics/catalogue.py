@@ -1,6 +1,6 @@
 """Every metric, and a snapshot in the forms that its readers need."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -44,29 +44,34 @@ TABLES: tuple[Table[Any], ...] = (
 class Family(NamedTuple):
     metric: Metric[Any]
     label_names: tuple[str, ...]
-    series: list[tuple[LabelValues, float]]
+    labels: Sequence[LabelValues]
+    values: Sequence[float]
+
+    @property
+    def series(self) -> Iterator[tuple[LabelValues, float]]:
+        return zip(self.labels, self.values, strict=True)
 
 
 def families(snapshot: Snapshot) -> Iterator[Family]:
     """The metrics that have at least one series."""
     for table in TABLES:
         for metric, rows in _served(table, snapshot):
-            if series := metric.series(rows):
-                yield Family(metric, table.label_names(metric), series)
+            labels, values = metric.columns(*rows)
+            if values:
+                yield Family(metric, table.label_names(metric), labels, values)
 
 
-def _served(
-    table: Table[Any], snapshot: Snapshot
-) -> list[tuple[Metric[Any], list[tuple[LabelValues, Any]]]]:
-    names = snapshot.with_evidence
-    kinds = [
-        (metric, "yes" if names is None else in_lean(metric.suffix)) for metric in table.metrics
-    ]
-    kinds = [(metric, kind) for metric, kind in kinds if kind != "no"]
+def _served(table: Table[Any], snapshot: Snapshot) -> list[tuple[Metric[Any], tuple[Any, ...]]]:
+    """The metrics that have rows, each with a column of labels and one of rows."""
+    if (names := snapshot.with_evidence) is None:
+        every = tuple(zip(*table.rows(snapshot), strict=True))
+        return [(metric, every) for metric in table.metrics] if every else []
+    kinds = [(metric, kind) for metric in table.metrics if (kind := in_lean(metric.suffix)) != "no"]
     rows = list(table.rows(snapshot)) if kinds else []
     # `workload` is the first label of all evidence.
-    few = [row for row in rows if row[0] and row[0][0] in names] if names else []
-    return [(metric, rows if kind == "yes" else few) for metric, kind in kinds]
+    evidence = (row for row in rows if row[0] and row[0][0] in names)
+    every, few = tuple(zip(*rows, strict=True)), tuple(zip(*evidence, strict=True))
+    return [(metric, own) for metric, kind in kinds if (own := every if kind == "yes" else few)]
 
 
 def to_scrape(snapshot: Snapshot) -> Scrape:

@@ -1,7 +1,10 @@
 """How a metric is declared: once, with its help text and where its value comes from."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, repeat
+from operator import is_not
 from typing import Any, Generic, Literal, TypeVar
 
 from corewatch.model.snapshot import Snapshot
@@ -19,25 +22,27 @@ class Metric(Generic[Row]):
     value: Callable[[Row], float | Mapping[str, float | None] | None]
     by: str | None = None
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"corewatch_{self.suffix}"
 
-    @property
+    @cached_property
     def kind(self) -> Literal["counter", "gauge"]:
         return "counter" if self.suffix.endswith("_total") else "gauge"
 
-    def series(self, rows: Iterable[tuple[LabelValues, Row]]) -> list[tuple[LabelValues, float]]:
-        value_of: Callable[[Row], Any] = self.value
-        found = [(labels, value) for labels, row in rows if (value := value_of(row)) is not None]
-        if not self.by:
-            return found
-        return [
-            ((*labels, extra), part)
-            for labels, parts in found
-            for extra, part in parts.items()
-            if part is not None
-        ]
+    def columns(
+        self, labels: Sequence[LabelValues], rows: Sequence[Row]
+    ) -> tuple[Sequence[LabelValues], Sequence[float]]:
+        """The labels and the value of each of its series."""
+        values: list[Any] = [*map(self.value, rows)]
+        if self.by:
+            pairs = zip(labels, values, strict=True)
+            labels = [(*own, extra) for own, parts in pairs if parts for extra in parts]
+            values = [part for parts in values if parts for part in parts.values()]
+        present = [*map(is_not, values, repeat(None))]
+        if all(present):
+            return labels, values
+        return [*compress(labels, present)], [*compress(values, present)]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ it shows a sign of trouble, and each finding is worded soon after that begins, a
 window.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -134,6 +135,7 @@ def _signs(
     """A far wider test than any finding's, which costs a healthy node next to nothing."""
     least = NEAR * min(limits["lost_cpus"], limits["working_cpus"]) * (snapshot.interval or 0.0)
     booked = {w.workload.name for w in snapshot.workloads if w.workload.manager in BATCH_SYSTEMS}
+    crowded = _crowded(snapshot, before, limits)
     for name, totals in now.items():
         if name in snapshot.steady or (old := before.get(name, totals)) == totals:
             continue
@@ -141,7 +143,8 @@ def _signs(
         queued = totals.queued - old.queued
         if system > max(NEAR * limits["system_ratio"] * (user + system), least):
             yield name, "system"
-        if queued > max(NEAR * limits["queue_ratio"] * (user + system + queued), least):
+        queues = queued > max(NEAR * limits["queue_ratio"] * (user + system + queued), least)
+        if queues and name not in crowded:
             yield name, "queue"
         spared = (RESERVED,) if name in booked else (RESERVED, IDLE)
         rises = {
@@ -149,13 +152,33 @@ def _signs(
         }
         lost = {cause: each for cause, each in rises.items() if cause not in (USEFUL, UNKNOWN)}
         if sum(lost.values()) > max(NEAR * limits["lost_ratio"] * sum(rises.values()), least):
-            yield from ((name, c) for c, each in lost.items() if each > max(lost.values()) / 2)
+            large = (c for c, each in lost.items() if each > max(lost.values()) / 2)
+            yield from ((name, c) for c in large if c != "neighbor" or name not in crowded)
     yield from ((each.workload.name, f"kills {each.kills}") for each in snapshot.shortages)
     yield from ((a.workload, "request") for a in snapshot.accounts if a.suggestion.request_cpus)
     yield from ((each.workload, "remote memory") for each in snapshot.remote_memory)
     for held in snapshot.gpus.holdings if snapshot.gpus else ():
         signs = (held.utilization or 0) > 0.5, bool(held.stalled_seconds), *held.awaited_seconds
         yield held.workload, f"GPU {signs}"
+
+
+def _crowded(snapshot: Snapshot, before: _Totals, limits: Mapping[str, float]) -> set[str]:
+    """Those that queue only because the node is oversubscribed, which is the node's finding."""
+    workloads, interval = snapshot.workloads, snapshot.interval or 0.0
+    queued = sum(
+        min((w.queue_seconds or 0.0) - old.queued, (w.usable_cpus or 0) * interval)
+        for w in workloads
+        if (old := before.get(w.workload.name))
+    )
+    cpus = len(snapshot.node.cores) if snapshot.node else math.inf
+    if not queued > limits["host_queue_ratio"] * cpus * interval:
+        return set()
+    return {
+        w.workload.name
+        for w in workloads
+        if w.workload.name not in snapshot.steady
+        if not w.quota_cpus and (w.busy_threads or 0) <= (w.usable_cpus or 0)
+    }
 
 
 def _only(snapshot: Snapshot, names: Collection[str]) -> Snapshot:

@@ -56,6 +56,8 @@ _MEMORY_V1 = _MemoryNames(
     b"total_inactive_file",
     (b"total_rss", b"total_mapped_file"),
 )
+_CHARGES_V2, _CHARGES_V1 = ((names.used, names.peak) for names in (_MEMORY_V2, _MEMORY_V1))
+_CPU_V2, _CPU_V1 = ("cpu.stat",), ("cpuacct.usage", "cpuacct.stat")
 _SHARES_V2, _SHARES_V1 = ("cpu.max", "cpu.weight"), ("cpu.cfs_quota_us", "cpu.shares")
 _FREEZER_FILES = {"freezer": "freezer.state", UNIFIED: "cgroup.events"}
 _FROZEN = re.compile(rb"FROZEN|FREEZING|frozen 1")
@@ -82,6 +84,8 @@ class CgroupReader:
         self._shared_until = 0.0
         self._in_legacy: set[tuple[str, str]] = set()
         self.kept = KeptFiles()
+        # With the number of them that are for CPU time. The rest are for memory.
+        self._counter_files: dict[Membership, tuple[tuple[str, ...], int]] = {}
         self.membership = functools.lru_cache(MAX_CACHED_MEMBERSHIPS)(self._membership)
 
     def _membership(self, raw: bytes) -> Membership:
@@ -148,32 +152,35 @@ class CgroupReader:
         on_time: Callable[[], float] = lambda: 1.0,
     ) -> CgroupUsage:
         """The memory figures of `last` stand while the charge and its peak have hardly moved."""
-        cpu = self._cpu_seconds(group.cpuacct) if group.cpuacct else (None, 0.0)
-        usage = CgroupUsage(*cpu, on_time())
+        if not (last and (files := self._counter_files.get(group))):
+            cpu_files = self._files("cpuacct", group.cpuacct, _CPU_V2, _CPU_V1)
+            memory_files = self._files("memory", group.memory, _CHARGES_V2, _CHARGES_V1)
+            if len(self._counter_files) > MAX_CACHED_MEMBERSHIPS:
+                self._counter_files.clear()
+            files = self._counter_files[group] = cpu_files + memory_files, len(cpu_files)
+        contents = self.kept.read(files[0])
+        cpu = (*_cpu_seconds(contents[: files[1]]), on_time())
         if not group.memory:
-            return usage
-        hierarchy = self._hierarchy("memory", group.memory)
-        names = _MEMORY_V2 if hierarchy.unified else _MEMORY_V1
-        used = _number(self.kept.read(hierarchy, group.memory, names.used))
-        peak = _number(self.kept.read(hierarchy, group.memory, names.peak)) or 0
+            return CgroupUsage(*cpu)
+        used, peak = map(_number, contents[files[1] :] or (b"", b""))
         if last and used:
-            moved = max(abs(used - last.charged_bytes), peak - last.most_charged_bytes)
+            moved = max(abs(used - last.charged_bytes), (peak or 0) - last.most_charged_bytes)
             if moved <= _UNMOVED * used:
-                return CgroupUsage._make(usage[:_MEMORY] + last[_MEMORY:])
-        return self._with_memory(usage, hierarchy, group.memory, used, peak)
+                return CgroupUsage(*cpu, *last[_MEMORY:])
+        return self._with_memory(CgroupUsage(*cpu), group.memory, used, peak or 0)
 
-    def grant(self, group: Membership, shares: bool) -> bytes:
-        """Changes with the group's own cpuset and, with `shares`, with its quota and weight."""
-        found = b""
-        if path := group.cpuset:
-            hierarchy = self._hierarchy("cpuset", path)
-            name = "cpuset.cpus.effective" if hierarchy.unified else "cpuset.cpus"
-            found = self.kept.read(hierarchy, path, name)
-        if shares and (path := group.cpu):
-            hierarchy = self._hierarchy("cpu", path)
-            for name in _SHARES_V2 if hierarchy.unified else _SHARES_V1:
-                found += self.kept.read(hierarchy, path, name)
-        return found
+    def grant_files(self, group: Membership, shares: bool) -> tuple[str, ...]:
+        """Those of the group's own cpuset and, with `shares`, of its quota and weight."""
+        files = self._files("cpuset", group.cpuset, ("cpuset.cpus.effective",), ("cpuset.cpus",))
+        return files + self._files("cpu", group.cpu if shares else None, _SHARES_V2, _SHARES_V1)
+
+    def _files(
+        self, controller: str, path: str | None, unified: tuple[str, ...], legacy: tuple[str, ...]
+    ) -> tuple[str, ...]:
+        hierarchy = self._hierarchy(controller, path) if path else None
+        if not (path and hierarchy and (directory := hierarchy.directory(path))):
+            return ()
+        return tuple(f"{directory}/{name}" for name in (unified if hierarchy.unified else legacy))
 
     def _cpuset(self, path: str) -> frozenset[int] | None:
         hierarchy = self._hierarchy("cpuset", path)
@@ -201,24 +208,10 @@ class CgroupReader:
                 if length:
                     yield quota / length, owner
 
-    def _cpu_seconds(self, path: str) -> tuple[float | None, float]:
-        """All CPU time, and the system time within it."""
-        hierarchy = self._hierarchy("cpuacct", path)
-        if hierarchy.unified:
-            stat = self.kept.read(hierarchy, path, "cpu.stat")
-            total, user = _field(stat, b"usage_usec"), _field(stat, b"user_usec")
-            if total is None or user is None:
-                return None, 0.0
-            return total / 1e6, max(total - user, 0) / 1e6
-        total = _number(self.kept.read(hierarchy, path, "cpuacct.usage"))
-        if total is None:
-            return None, 0.0
-        ticks = _field(self.kept.read(hierarchy, path, "cpuacct.stat"), b"system") or 0
-        return total / 1e9, min(ticks / TICKS_PER_SECOND, total / 1e9)
-
     def _with_memory(
-        self, usage: CgroupUsage, hierarchy: Hierarchy, path: str, used: int | None, peak: int
+        self, usage: CgroupUsage, path: str, used: int | None, peak: int
     ) -> CgroupUsage:
+        hierarchy = self._hierarchy("memory", path)
         names = _MEMORY_V2 if hierarchy.unified else _MEMORY_V1
         limit = self._memory_limit(hierarchy, path)
         statistics = _read(hierarchy, path, "memory.stat")
@@ -254,11 +247,11 @@ class CgroupReader:
         """The most that it ever held, with page cache and swap."""
         hierarchy = self._memory
         if hierarchy.unified:
-            peak = _number(self.kept.read(hierarchy, path, _MEMORY_V2.peak))
-            swap = _number(self.kept.read(hierarchy, path, "memory.swap.peak"))
+            peak = _number(_read(hierarchy, path, _MEMORY_V2.peak))
+            swap = _number(_read(hierarchy, path, "memory.swap.peak"))
             if peak is None or swap is not None:
                 return peak and peak + (swap or 0)
-        elif both := _number(self.kept.read(hierarchy, path, "memory.memsw.max_usage_in_bytes")):
+        elif both := _number(_read(hierarchy, path, "memory.memsw.max_usage_in_bytes")):
             return both
         else:
             peak = _number(_read(hierarchy, path, _MEMORY_V1.peak))
@@ -326,6 +319,18 @@ class CgroupReader:
 def _read(hierarchy: Hierarchy, path: str, name: str) -> bytes:
     directory = hierarchy.directory(path)
     return (read_once(f"{directory}/{name}") or b"") if directory else b""
+
+
+def _cpu_seconds(contents: list[bytes]) -> tuple[float | None, float]:
+    """All CPU time, and the system time within it."""
+    if len(contents) == len(_CPU_V2):
+        total, user = _field(contents[0], b"usage_usec"), _field(contents[0], b"user_usec")
+        if total is None or user is None:
+            return None, 0.0
+        return total / 1e6, max(total - user, 0) / 1e6
+    if not contents or (total := _number(contents[0])) is None:
+        return None, 0.0
+    return total / 1e9, min((_field(contents[1], b"system") or 0) / TICKS_PER_SECOND, total / 1e9)
 
 
 def _with_descendants(hierarchy: Hierarchy, path: str) -> list[str]:

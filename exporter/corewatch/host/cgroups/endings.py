@@ -4,18 +4,18 @@ That is a matter of milliseconds, so a thread waits for the oldest process of ea
 Slurm may make a job's group anew for each step, so that thread also sees every group being made.
 """
 
-import fnmatch
 import functools
 import logging
 import math
 import os
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 
 from corewatch.host.cgroups.cgroup_reader import CgroupReader
 from corewatch.host.cgroups.hierarchies import subdirectories
+from corewatch.host.cgroups.job_groups import leads_to_jobs
 from corewatch.host.files import HostPaths, read_file, read_once
 from corewatch.host.notices import Notices
 from corewatch.host.procfs.taskfiles import parse_status, read_stat
@@ -29,7 +29,6 @@ MAX_ENDED_JOBS = 128
 _LEAST_PAUSE, _MOST_PAUSE, _PAUSE_SHARE = 0.005, 0.2, 0.25
 _STEP_SECONDS, _GROUP_SECONDS = 2.0, 60.0  # for so long
 _LONGEST_GAP = 0.5  # from the last look to the removal. A whole step might hide in a longer one
-_PARENTS = [each.split("/") for system in BATCH_SYSTEMS.values() for each in system.job_parents]
 
 log = logging.getLogger(__name__)
 
@@ -97,11 +96,17 @@ class EndingWatcher:
                 self._notices.interrupt()
             self._notices = None
 
-    def follow(self, workloads: Mapping[str, LiveWorkload]) -> None:
-        """Call once a sweep. The lock is held briefly, since the thread cannot wait long."""
+    def follow(self, workloads: Mapping[str, LiveWorkload], unmoved: Container[str] = ()) -> None:
+        """Call once a sweep. The `unmoved` have the processes and the peak that they had.
+
+        The lock is held briefly, since the thread cannot wait long.
+        """
         alive, swapped_out = set(), functools.cache(self._cgroups.swapped_out)
         for name, live in workloads.items():
             path = live.workload.cgroup and live.workload.cgroup.memory
+            if path in self._alive and name in unmoved and self._is_told_of(path):
+                alive.add(path)
+                continue
             batch = live.workload.manager in BATCH_SYSTEMS
             if batch:
                 key = _job_key(path or "") or (live.workload.manager, name.partition("/")[2])
@@ -141,6 +146,11 @@ class EndingWatcher:
         with self._lock:
             kills, self._kills = self._kills, {}
         return kills
+
+    def _is_told_of(self, path: str) -> bool:
+        """Whether the thread would hear of any change in the group."""
+        group, notices = self._groups.get(path), self._notices
+        return bool(group and not group.vacant_steps and notices and notices.complete)
 
     def _keep_up(self, path: str, swapped_out: Callable[[], int]) -> None:
         group = self._groups.get(path)
@@ -196,12 +206,12 @@ class EndingWatcher:
 
     def _discover(self, path: str, made: bool) -> None:
         """Follow a job's group, or watch a directory in which one may appear."""
-        names, directory = path.split("/")[1:], self._cgroups.memory_directory(path or "/")
+        directory = self._cgroups.memory_directory(path or "/")
         if not self._notices or not directory or path in self._groups:
             return
         if _job_key(path):
             self._add(path, made)
-        elif any(len(names) <= len(p) and all(map(fnmatch.fnmatch, names, p)) for p in _PARENTS):
+        elif leads_to_jobs(path):
             self._notices.watch_directory(path, directory)
             for child in subdirectories(directory):
                 self._discover(f"{path}/{os.path.basename(child)}", made)

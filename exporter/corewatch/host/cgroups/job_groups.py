@@ -2,10 +2,9 @@
 
 import fnmatch
 import functools
-import glob
 import os
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 
 from corewatch.host.cgroups.hierarchies import UNIFIED, Hierarchy, subdirectories
 from corewatch.host.files import list_directory, read_file
@@ -13,9 +12,10 @@ from corewatch.model.cgroups import Membership, lineage
 from corewatch.workloads.managers import BATCH_SYSTEMS, MANAGERS
 
 _CONTROLLERS = ("cpu", "cpuacct", "cpuset", "memory")
-_JOB_PARENTS = [pattern for each in BATCH_SYSTEMS.values() for pattern in each.job_parents]
+_PARENTS = [each.split("/") for system in BATCH_SYSTEMS.values() for each in system.job_parents]
 _MOST_JOBS = 1024  # whose paths are remembered
-_ANY_TOP = re.compile("|".join(fnmatch.translate(each.split("/")[0]) for each in _JOB_PARENTS))
+_Listings = dict[str, list[str]]  # the names in each group where jobs may be
+_Found = tuple[Membership, dict[str, str]]  # a job, and its directory for each controller
 
 
 class JobLister:
@@ -27,20 +27,31 @@ class JobLister:
         }
         # For each v1 job, the group where a process was last found.
         self._occupied: dict[str, str] = {}
+        self._listings: dict[str, _Listings] = {}  # by mount
+        self._found: dict[str, _Found] = {}
 
     def jobs(self, only: str | None = None, populated: Container[str] = ()) -> list[Membership]:
         """Jobs that hold a process. A finished job's directory may stay behind."""
-        found: dict[str, dict[str, str]] = {}
-        for controller, mount in self._mounts.items():
-            directories = filter(os.path.isdir, [mount + only]) if only else _job_directories(mount)
-            for directory in directories:
-                found.setdefault(directory.removeprefix(mount), {})[controller] = directory
-        self._occupied = {path: group for path, group in self._occupied.items() if path in found}
+        listings = {
+            mount: _listing_of(mount, only) if only else _listings(mount)
+            for mount in dict.fromkeys(self._mounts.values())
+        }
+        if listings != self._listings:
+            self._listings, self._found = listings, self._jobs_in(listings)
+            self._occupied = {p: group for p, group in self._occupied.items() if p in self._found}
         return [
-            _group(path, tuple(places))
-            for path, places in found.items()
+            group
+            for path, (group, places) in self._found.items()
             if path in populated or self._is_populated(path, places)
         ]
+
+    def _jobs_in(self, listings: Mapping[str, _Listings]) -> dict[str, _Found]:
+        found: dict[str, dict[str, str]] = {}
+        for controller, mount in self._mounts.items():
+            for parent, names in listings[mount].items():
+                for path in filter(_is_job, (f"{parent}/{name}" for name in names)):
+                    found.setdefault(path, {})[controller] = mount + path
+        return {path: (_group(path, places), places) for path, places in found.items()}
 
     def holding(self, membership: Membership) -> str | None:
         """The path of the job that a process is in, if that job's group can be read."""
@@ -67,8 +78,7 @@ class JobLister:
         return False
 
 
-@functools.lru_cache(_MOST_JOBS)
-def _group(path: str, places: tuple[str, ...]) -> Membership:
+def _group(path: str, places: Container[str]) -> Membership:
     cpu, cpuacct, cpuset, memory = (
         path if UNIFIED in places or name in places else None for name in _CONTROLLERS
     )
@@ -84,13 +94,36 @@ def _holds_process(group: str) -> bool:
     return bool(read_file(f"{group}/cgroup.procs", limit=1))
 
 
-def _job_directories(mount: str) -> Iterator[str]:
-    """One listing of the mount serves every batch system."""
-    tops = [*filter(_ANY_TOP.match, list_directory(mount))]
-    for pattern in _JOB_PARENTS if tops else ():
-        first, slash, rest = pattern.partition("/")
-        for top in fnmatch.filter(tops, first):
-            for parent in glob.iglob(glob.escape(f"{mount}/{top}") + slash + rest):
-                for directory in subdirectories(parent):
-                    if _is_job(directory.removeprefix(mount)):
-                        yield directory
+def _listing_of(mount: str, job: str) -> _Listings:
+    parent, _, name = job.rpartition("/")
+    return {parent: [name]} if os.path.isdir(mount + job) else {}
+
+
+def _listings(mount: str) -> _Listings:
+    """One listing of each directory serves every batch system."""
+    found, pending = {}, [""]
+    for group in pending:
+        names = list_directory(mount + group)
+        is_parent, leads_on = _role(group)
+        if is_parent:
+            found[group] = names
+        if leads_on:
+            pending += (f"{group}/{name}" for name in filter(leads_on.match, names))
+    return found
+
+
+@functools.lru_cache(_MOST_JOBS)
+def _role(group: str) -> tuple[bool, re.Pattern[str] | None]:
+    """Whether jobs may be made in the group, and the names in it that lead to such a group."""
+    names = group.split("/")[1:]
+    rests = [
+        pattern[len(names) :]
+        for pattern in _PARENTS
+        if len(names) <= len(pattern) and all(map(fnmatch.fnmatch, names, pattern))
+    ]
+    nexts = {fnmatch.translate(rest[0]) for rest in rests if rest}
+    return [] in rests, re.compile("|".join(sorted(nexts))) if nexts else None
+
+
+def leads_to_jobs(group: str) -> bool:
+    return any(_role(group))
