@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from corewatch.accounting.allocation import with_idle_request
 from corewatch.accounting.contention import NodeUse
 from corewatch.accounting.details.activity import Activity
@@ -251,8 +253,11 @@ def _figures(totals: _Totals, node_memory: int | None, uptime: float) -> Account
         None if totals.started is None else max(uptime - totals.started, 0.0),
     )
     if totals.figures:
-        return totals.figures._replace(
-            seconds=totals.seconds, elapsed_seconds=elapsed, unsampled_seconds=totals.unsampled
+        return replace(
+            totals.figures,
+            seconds=totals.seconds,
+            elapsed_seconds=elapsed,
+            unsampled_seconds=totals.unsampled,
         )
     batch = last.workload.manager in BATCH_SYSTEMS
     totals.figures = AccountFigures(

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from corewatch.model.account import Account, AccountFigures
 from corewatch.model.cgroups import MemoryMark
 from corewatch.model.snapshot import Snapshot
@@ -39,7 +41,7 @@ class EndedJobs:
                 # A later step came and went between two sweeps, and what was served is outdated.
                 if figures != kept.figures:
                     figures = (
-                        figures if kept.is_served(now) else figures._replace(seconds=Account())
+                        figures if kept.is_served(now) else replace(figures, seconds=Account())
                     )
                     self._kept[name] = _Kept(figures, now + _SECONDS)
         for last in self._last.accounts:
@@ -72,4 +74,4 @@ class EndedJobs:
 def _with_peaks(figures: AccountFigures, mark: MemoryMark) -> AccountFigures:
     peak = max(figures.memory_peak_bytes or 0, mark.less_cache_bytes)
     final = max(mark.peak_bytes, peak) if mark.final and mark.peak_bytes else None
-    return figures._replace(memory_peak_bytes=peak or None, memory_final_peak_bytes=final)
+    return replace(figures, memory_peak_bytes=peak or None, memory_final_peak_bytes=final)

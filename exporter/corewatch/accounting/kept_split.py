@@ -58,10 +58,11 @@ class KeptSplit:
         if self._taken_share:
             cores[_NEIGHBOR] = self._taken_share * queued / interval
         least = seen.given or now.requested_cpus or 0.0
-        cores[IDLE] = 0.0
+        cores.pop(IDLE, None)
         capacity = cores.capacity
         excess = capacity - (seen.given or seen.allowed)
-        cores[IDLE] = max(least - capacity, 0.0)
+        if least > capacity:
+            cores[IDLE] = least - capacity
         for cause in (_NEIGHBOR, RESERVED, USEFUL) if excess > 0 else ():
             if excess > 0 and cause in cores:
                 cores[cause], excess = max(cores[cause] - excess, 0.0), excess - cores[cause]

@@ -92,7 +92,7 @@ class LeanProfile:
         served = self._served
         accounts, ended = (
             tuple(
-                each._replace(seconds=own.account or each.seconds) if own else each
+                structs.replace(each, seconds=own.account or each.seconds) if own else each
                 for each in figures
                 if ((own := served.get(each.workload)) and own.matters) or not each.seconds
             )

@@ -9,7 +9,7 @@ from corewatch.model.snapshot import Snapshot
 def without_slow_files(snapshot: Snapshot) -> Snapshot:
     """The file or package that holds slow code is a name of code, as a function's is."""
     accounts = tuple(
-        account._replace(details=tuple(map(_without_file, account.details)))
+        structs.replace(account, details=tuple(map(_without_file, account.details)))
         if account.details
         else account
         for account in snapshot.accounts
@@ -27,7 +27,9 @@ def without_names(snapshot: Snapshot) -> Snapshot:
         gpus = replace(gpus, processes=tuple(replace(p, command="") for p in gpus.processes))
     processes = tuple(process._replace(command="") for process in snapshot.processes)
     accounts = tuple(
-        account._replace(details=tuple(detail._replace(name="") for detail in account.details))
+        structs.replace(
+            account, details=tuple(detail._replace(name="") for detail in account.details)
+        )
         for account in snapshot.accounts
     )
     setups = tuple(

@@ -65,9 +65,13 @@ class _Job:
             or queues_otherwise(queued, usual.queue_seconds, threads, interval, least)
             or _differs(used.voluntary_switches / interval, usual.voluntary_switches)
             or used.major_faults / interval > _FEW_MAJOR_FAULTS
-            or _members(live) != self.members
-            or _resident(live) > self.most_resident
+            or self._has_other_members(live)
         )
+
+    def _has_other_members(self, live: LiveWorkload) -> bool:
+        """Or the same ones with more memory."""
+        members, resident = _members(live)
+        return members != self.members or resident > self.most_resident
 
 
 class SteadyJobs:
@@ -163,9 +167,9 @@ def _looked_at(
     pace, used = snapshot.interval or 1.0, deltas.workloads.get(live.workload.name, NOTHING)
     if job.members and job.has_moved(live, used, pace):
         job.well_for, job.looks_due = 0, max(job.looks_due, FIRST_LOOKS)
-    job.members, job.usual = _members(live), Usage._make(each / pace for each in used)
+    (job.members, resident), job.usual = _members(live), Usage._make(each / pace for each in used)
     job.usual = job.usual._replace(queue_seconds=_queued(live, used, pace))
-    job.most_resident = _GROWTH * _resident(live) + _LITTLE_MEMORY
+    job.most_resident = _GROWTH * resident + _LITTLE_MEMORY
     job.cgroup = (live.workload.cgroup and live.workload.cgroup.cpuacct) or ""
     ran = {p.pid: deltas.processes.get(p.pid, NOTHING).cpu_seconds for p in live.processes}
     job.spin_ratios = {p: min(spun[p] / ran[p], 1.0) for p in ran if p in spun and ran[p]}
@@ -183,8 +187,13 @@ def _looked_at(
         job.spared_for = min(job.well_for, LONGEST_TURN_SWEEPS - 1)
 
 
-def _members(live: LiveWorkload) -> list[tuple[int, int, int]]:
-    return [(each.pid, each.image, each.threads) for each in live.processes]
+def _members(live: LiveWorkload) -> tuple[list[tuple[int, int, int]], int]:
+    """With their resident bytes."""
+    members, resident = [], 0
+    for each in live.processes:
+        members.append((each.pid, each.image, each.threads))
+        resident += each.resident_bytes
+    return members, resident
 
 
 def _queued(live: LiveWorkload, used: Usage, interval: float) -> float:
@@ -193,10 +202,6 @@ def _queued(live: LiveWorkload, used: Usage, interval: float) -> float:
     for _, thread in live.busy:
         starved += thread.runnable and not thread.run_seconds
     return max(used.queue_seconds / interval, starved)
-
-
-def _resident(live: LiveWorkload) -> int:
-    return sum([each.resident_bytes for each in live.processes])
 
 
 def _differs(rate: float, usual: float) -> bool:

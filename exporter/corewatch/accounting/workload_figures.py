@@ -147,6 +147,8 @@ class WorkloadTracker:
         limit: int,
     ) -> set[str]:
         activity = self._activity.update(readings.live_workloads, deltas, readings.interval)
+        if len(allocations) <= limit:
+            return set(allocations)
         scores = {}
         for name, allocation in allocations.items():
             given = allocation.allocated_cpus or 0.0

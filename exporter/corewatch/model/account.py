@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from corewatch.model.peers import PeerWaits
 
 USEFUL, RESERVED, IDLE, UNKNOWN = "useful", "reserved", "idle", "unknown"
@@ -22,7 +24,7 @@ class Account(dict[str, float]):
         return sum(self.values())
 
     def plus(self, other: Mapping[str, float], times: float = 1.0) -> "Account":
-        sums = Account({USEFUL: 0.0, **self})
+        sums = Account(self) if USEFUL in self else Account({USEFUL: 0.0, **self})
         for cause, value in other.items():
             sums[cause] = sums.get(cause, 0.0) + value * times
         if min(sums.values()) > 0:
@@ -117,7 +119,7 @@ class Suggestion(NamedTuple):
     whole_node: bool = False  # it was given more CPUs than it asked for, and needs fewer
 
 
-class AccountFigures(NamedTuple):
+class AccountFigures(Struct, frozen=True):
     workload: str
     seconds: Account  # since it was first seen
     withheld_seconds: float | None = None  # by a quota

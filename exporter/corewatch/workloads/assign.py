@@ -109,9 +109,11 @@ class Assigner:
         if not (at_work := [p for p in processes if p.thread_totals or p.busy]):
             return _Resting(entry.workload, processes)
         busy = []
-        for process in (each for each in at_work if each.busy):
-            busy += [(process, thread) for thread in process.busy if not thread.background]
-            if entry.workload.command and entry.identity.consider(process):
+        for process in at_work:
+            for thread in process.busy:
+                if not thread.background:
+                    busy.append((process, thread))
+            if process.busy and entry.workload.command and entry.identity.consider(process):
                 who = entry.identity
                 entry.workload = entry.workload._replace(user=who.user, command=who.command)
         return LiveWorkload(entry.workload, processes, busy)

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from corewatch.daemon.metrics import (
     account_metrics,
     code_metrics,
@@ -45,7 +47,7 @@ class Family(NamedTuple):
     metric: Metric[Any]
     label_names: tuple[str, ...]
     labels: Sequence[LabelValues]
-    values: Sequence[float]
+    values: list[float]
 
     @property
     def series(self) -> Iterator[tuple[LabelValues, float]]:
@@ -78,7 +80,7 @@ def to_scrape(snapshot: Snapshot) -> Scrape:
     """Every cause is there from the start, or a rate would miss its first seconds."""
     nothing = dict.fromkeys((*ENTRIES, RESERVED), 0.0)
     accounts = (
-        each._replace(seconds=Account(nothing | each.seconds)) for each in snapshot.accounts
+        structs.replace(each, seconds=Account(nothing | each.seconds)) for each in snapshot.accounts
     )
     snapshot = replace(snapshot, accounts=tuple(accounts))
     return Scrape(

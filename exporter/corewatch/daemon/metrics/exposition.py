@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from msgspec import json
 
-from corewatch.daemon.metrics.catalogue import families
+from corewatch.daemon.metrics.catalogue import Family, families
 from corewatch.daemon.metrics.declare import LabelValues
 from corewatch.model.snapshot import Snapshot
 
@@ -34,19 +34,41 @@ class _LabelTexts(dict[LabelValues, bytes]):
 _kept: dict[tuple[str, ...], _LabelTexts] = {}
 
 
+class _Lines:
+    """One metric's. Most have the labels of the last scrape, and half have its values too."""
+
+    def __init__(self, family: Family) -> None:
+        if (texts := _kept.get(family.label_names)) is None:
+            texts = _kept[family.label_names] = _LabelTexts(family.label_names)
+        self.labels, self._values, self._text = family.labels, list[float](), b""
+        self._parts = [f"\n{family.metric.name}".encode()] * (3 * len(self.labels)) + [b"\n"]
+        self._parts[1::3] = map(texts.__getitem__, self.labels)
+
+    def text(self, values: list[float]) -> bytes:
+        if values != self._values:
+            parts = self._parts.copy()
+            parts[2::3] = _numbers(values)
+            self._values, self._text = values, b"".join(parts)
+        return self._text
+
+
+_lines: dict[str, _Lines] = {}  # by metric
+
+
 def render(snapshot: Snapshot, openmetrics: bool = False) -> bytes:
     parts = []
     most_series: dict[tuple[str, ...], int] = {}
-    for metric, label_names, labels, values in families(snapshot):
+    before = _lines.copy()
+    _lines.clear()
+    for found in families(snapshot):
+        metric, label_names, labels, values = found
         name = metric.name
         family = name.removesuffix("_total") if openmetrics else name
         parts.append(f"# HELP {family} {metric.help}\n# TYPE {family} {metric.kind}".encode())
-        if (texts := _kept.get(label_names)) is None:
-            texts = _kept[label_names] = _LabelTexts(label_names)
         most_series[label_names] = max(len(labels), most_series.get(label_names, 0))
-        lines = [f"\n{name}".encode()] * (3 * len(labels))
-        lines[1::3], lines[2::3] = map(texts.__getitem__, labels), _numbers(values)
-        parts += b"".join(lines), b"\n"
+        last = before.get(name)
+        lines = _lines[name] = last if last and last.labels == labels else _Lines(found)
+        parts.append(lines.text(values))
     for label_names, texts in [*_kept.items()]:
         if len(texts) > _SPARE * most_series.get(label_names, 0):
             texts.clear()

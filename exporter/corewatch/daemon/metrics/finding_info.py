@@ -153,7 +153,7 @@ def _signs(
         lost = {cause: each for cause, each in rises.items() if cause not in (USEFUL, UNKNOWN)}
         if sum(lost.values()) > max(NEAR * limits["lost_ratio"] * sum(rises.values()), least):
             large = (c for c, each in lost.items() if each > max(lost.values()) / 2)
-            yield from ((name, c) for c in large if c != "neighbor" or name not in crowded)
+            yield from ((name, c) for c in large if c not in crowded.get(name, ()))
     yield from ((each.workload.name, f"kills {each.kills}") for each in snapshot.shortages)
     yield from ((a.workload, "request") for a in snapshot.accounts if a.suggestion.request_cpus)
     yield from ((each.workload, "remote memory") for each in snapshot.remote_memory)
@@ -162,8 +162,13 @@ def _signs(
         yield held.workload, f"GPU {signs}"
 
 
-def _crowded(snapshot: Snapshot, before: _Totals, limits: Mapping[str, float]) -> set[str]:
-    """Those that queue only because the node is oversubscribed, which is the node's finding."""
+def _crowded(
+    snapshot: Snapshot, before: _Totals, limits: Mapping[str, float]
+) -> dict[str, tuple[str, ...]]:
+    """Those that queue only because the node is oversubscribed, which is the node's finding.
+
+    Each has the causes that this explains. Queueing is counted late, so some of it seems idle.
+    """
     workloads, interval = snapshot.workloads, snapshot.interval or 0.0
     queued = sum(
         min((w.queue_seconds or 0.0) - old.queued, (w.usable_cpus or 0) * interval)
@@ -172,9 +177,9 @@ def _crowded(snapshot: Snapshot, before: _Totals, limits: Mapping[str, float]) -
     )
     cpus = len(snapshot.node.cores) if snapshot.node else math.inf
     if not queued > limits["host_queue_ratio"] * cpus * interval:
-        return set()
+        return {}
     return {
-        w.workload.name
+        w.workload.name: ("neighbor", IDLE) if w.busy_threads == w.allocated_cpus else ("neighbor",)
         for w in workloads
         if w.workload.name not in snapshot.steady
         if not w.quota_cpus and (w.busy_threads or 0) <= (w.usable_cpus or 0)

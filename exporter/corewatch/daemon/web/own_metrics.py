@@ -1,6 +1,7 @@
 """The exporter's own process and requests, under the names that Go exporters use."""
 
 import contextlib
+import time
 from collections.abc import Iterator
 
 import psutil
@@ -41,7 +42,7 @@ class _ProcessCollector(Collector):
         if not (process := self._process):
             return
         with contextlib.suppress(OSError, psutil.Error):  # such as when out of descriptors
-            seconds, resident = sum(process.cpu_times()[:2]), process.memory_info().rss
+            seconds, resident = time.process_time(), process.memory_info().rss
             yield CounterMetricFamily("process_cpu_seconds", "The exporter's CPU time.", seconds)
             yield GaugeMetricFamily("process_resident_memory_bytes", "Its memory.", resident)
             start = process.create_time()

@@ -8,7 +8,6 @@ import socket
 import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
-from typing import NoReturn
 from urllib.parse import unquote
 
 from corewatch.daemon.web.connections import (
@@ -28,6 +27,7 @@ log = logging.getLogger(__name__)
 
 _ADDRESS = re.compile(r"(?:\[(?P<v6>[^]]+)\]|(?P<host>[^]:[]*)):(?P<port>[0-9]{1,5})")
 _BACKLOG = 1024
+_SPARE_THREADS = 2  # to start one costs a tenth of a small scrape
 _TLS_HANDSHAKE = b"\x16"
 
 
@@ -37,12 +37,14 @@ class Server:
         self._security = security
         self._pool = ConnectionPool()
         self._listener = listen(address)
+        self._lock, self._accepting = threading.Lock(), 1
 
     @property
     def port(self) -> int:
         return int(self._listener.getsockname()[1])
 
-    def serve_forever(self) -> NoReturn:
+    def serve_forever(self) -> None:
+        """A thread serves what it accepts, once another is there to accept the next."""
         while True:
             try:
                 sock, (host, *_) = self._listener.accept()
@@ -54,10 +56,23 @@ class Server:
             connection = Connection(sock, host)
             self._pool.add(connection)
             try:
-                threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
+                self._stop_accepting()
             except RuntimeError:  # at the cgroup's limit on tasks
                 self._pool.remove(connection)
                 self._pool.make_room()
+                continue
+            self._serve(connection)
+            with self._lock:
+                if self._accepting >= _SPARE_THREADS:
+                    return
+                self._accepting += 1
+
+    def _stop_accepting(self) -> None:
+        with self._lock:
+            if self._accepting > 1:
+                self._accepting -= 1
+            else:
+                threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def _serve(self, connection: Connection) -> None:
         try:

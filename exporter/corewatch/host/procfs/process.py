@@ -125,8 +125,14 @@ class TrackedProcess:
         """Take a new reading. `recheck` asks for the facts that seldom change, too."""
         self._threads.steady = steady
         old, on_time = self.reading, self._readers.on_time() if interval else 1.0
-        user = _rise(old.usage.user_seconds, stat.user / TICKS_PER_SECOND, on_time)
-        system = _rise(old.usage.system_seconds, stat.system / TICKS_PER_SECOND, on_time)
+        usage, user, system = (
+            old.usage,
+            stat.user / TICKS_PER_SECOND,
+            stat.system / TICKS_PER_SECOND,
+        )
+        if on_time < 1 or user < usage.user_seconds or system < usage.system_seconds:
+            user = _rise(usage.user_seconds, user, on_time)
+            system = _rise(usage.system_seconds, system, on_time)
         new_image = self._follow(stat, recheck)
         stat, threads = self.stat, self._threads
         if ran:
@@ -152,8 +158,8 @@ class TrackedProcess:
                 threads.queue_ns / 1e9,
                 threads.switches - threads.involuntary,
                 threads.involuntary,
-                max(stat.page_faults, old.usage.page_faults),
-                max(stat.major_faults, old.usage.major_faults),
+                max(stat.page_faults, usage.page_faults),
+                max(stat.major_faults, usage.major_faults),
             ),
             threads.switches > 0,
             stat.reaped_user / TICKS_PER_SECOND,

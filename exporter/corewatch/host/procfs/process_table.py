@@ -16,7 +16,7 @@ from corewatch.model.cgroups import Membership
 from corewatch.model.processes import ProcessReading
 
 # A sleeping process can be moved to another cgroup, so each sweep rechecks a share of them in turn.
-_RECHECKED_SHARE, _LEAST_RECHECKS, _MOST_RECHECKS = 1 / 32, 8, 24
+_RECHECKED_SHARE, _LEAST_RECHECKS, _MOST_RECHECKS = 1 / 32, 4, 24
 LIGHT_TURN = 4  # sweeps
 _LIGHT_SHARE = 0.01  # of a core. A whole turn of that is less than one busy interval
 
@@ -156,7 +156,9 @@ class ProcessScanner:
                 pid for pid, process in self._tracked.items() if not process.stat.kernel_thread
             )
         share = max(int(_RECHECKED_SHARE * len(self._tracked)), _LEAST_RECHECKS)
-        return {self._turns.popleft() for _ in range(min(share, _MOST_RECHECKS, len(self._turns)))}
+        due = [self._turns.popleft() for _ in range(min(share, _MOST_RECHECKS, len(self._turns)))]
+        # One that works is rechecked with each look at its job.
+        return {pid for pid in due if not (pid in self._steady and self._visited_at.get(pid) == -1)}
 
     def _revisit_young(self) -> set[int]:
         """Just after its start, a process often moves to its cgroup and rewrites its title."""

@@ -4,6 +4,7 @@ import functools
 import math
 import os
 from collections.abc import Callable
+from typing import NamedTuple
 
 from corewatch.host.descriptors import NOT_KEPT, KeptDescriptors
 from corewatch.host.files import TICKS_PER_SECOND, list_directory, read_once
@@ -21,11 +22,38 @@ _WAKING_RUN_SHARE = 0.003
 # At first sight, threads that have run this long are worth a read of their switch counts.
 _NOTABLE_LIFETIME_NS = 50_000_000
 _WEIGHT_OF_A_SLEEP = 0.3  # against those seen before
-_TIMES = BusyThread._fields.index("run_seconds")
+_TIMES, _AFTER_TIMES = map(BusyThread._fields.index, ("run_seconds", "runnable"))
+
+
+class _Inspected(NamedTuple):
+    """A busy thread as it was last read in full."""
+
+    head: tuple[object, ...]  # the fields of its BusyThread before the times, and those after
+    tail: tuple[object, ...]
+    running: float  # shares of the interval, as is the next
+    queueing: float
+    system: float  # the share of its run time
+    forced: float  # the share of its switches
+    background: bool
+
+
+def _inspected(thread: BusyThread, interval: float) -> _Inspected:
+    run, forced = thread.run_seconds, thread.involuntary_switches
+    switches = thread.voluntary_switches + forced
+    return _Inspected(
+        thread[:_TIMES],
+        thread[_AFTER_TIMES:],
+        run / interval,
+        thread.queue_seconds / interval,
+        thread.system_seconds / run if run else 0.0,
+        forced / switches if switches else 1.0,
+        thread.background,
+    )
 
 
 class _Thread:
     __slots__ = (
+        "at_rest",
         "descriptor",
         "inspected",
         "on_disk",
@@ -41,11 +69,12 @@ class _Thread:
 
     def __init__(self) -> None:
         self.descriptor = NOT_KEPT
+        self.at_rest: bytes | None = None  # its file, once it has stood still in a steady job
         self.run = self.queue = self.slices = 0  # as last read; times in ns
         self.ran = self.switched = 0  # since the read before
         self.unread_ns = 0  # run time since it was last inspected, before this interval
         self.on_disk: float | None = None
-        self.inspected: tuple[BusyThread, float] | None = None  # and the interval, if it was busy
+        self.inspected: _Inspected | None = None  # if it was busy
         self.share = 0.0  # of the interval that it wanted a core; 0 unless busy
         # System ticks, voluntary and involuntary switches, as last read while it was busy.
         self.seen_busy: tuple[int, int, int] | None = None
@@ -161,9 +190,12 @@ class ThreadGroup:
         for tid, thread in threads.items():
             try:
                 if thread.descriptor != NOT_KEPT:
-                    fields = pread(thread.descriptor, 96, 0).split()
+                    content = pread(thread.descriptor, 96, 0)
                 else:
-                    fields = self._open_schedstat(tid, thread, keep).split()
+                    content = self._open_schedstat(tid, thread, keep)
+                if content == thread.at_rest:
+                    continue
+                fields = content.split()
                 run, queue, slices = int(fields[0]), int(fields[1]), int(fields[2])
             except (OSError, ValueError, IndexError):
                 if thread.descriptor != NOT_KEPT or not thread.slices or not self._exists(tid):
@@ -187,6 +219,7 @@ class ThreadGroup:
                 inspected = True
             else:
                 quiet_queue += queued
+                thread.at_rest = content if self.steady and not (ran or switched) else None
         for tid in gone:
             self._descriptors.close(threads.pop(tid).descriptor)
         self._add_switches(switches)
@@ -216,16 +249,14 @@ class ThreadGroup:
         """Take a busy thread to be as it was last inspected, unless its time says otherwise."""
         if not (thread.inspected and thread.ran):  # only its state tells starving from sleep
             return False
-        (was, span), run, queue = thread.inspected, thread.ran / 1e9, queued / 1e9
-        if abs(run / interval - was.run_seconds / span) > BUSY_SHARE or queues_otherwise(
-            queue / interval, was.queue_seconds / span, 1, interval, BUSY_SHARE
+        was, run, queue = thread.inspected, thread.ran / 1e9, queued / 1e9
+        if abs(run / interval - was.running) > BUSY_SHARE or queues_otherwise(
+            queue / interval, was.queueing, 1, interval, BUSY_SHARE
         ):
             return False
-        switches = was.voluntary_switches + was.involuntary_switches
-        forced = round(thread.switched * (was.involuntary_switches / switches if switches else 1))
-        system = run * was.system_seconds / was.run_seconds if was.run_seconds else 0.0
-        now = run, queue, system, thread.switched - forced, forced
-        self.busy.append(BusyThread._make((*was[:_TIMES], *now, *was[_TIMES + len(now) :])))
+        forced = round(thread.switched * was.forced)
+        now = run, queue, run * was.system, thread.switched - forced, forced
+        self.busy.append(BusyThread._make(was.head + now + was.tail))
         self.involuntary += forced
         self.queue_ns += 0 if was.background else queued
         thread.unread_ns += thread.ran
@@ -281,7 +312,7 @@ class ThreadGroup:
                 on_disk=thread.on_disk,
             )
         )
-        thread.inspected = self.busy[-1], interval
+        thread.inspected = _inspected(self.busy[-1], interval)
 
 
 def _split(
