@@ -1,20 +1,17 @@
 """Takes commands, mounts and servers out of a snapshot. Workloads have been renamed already."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from corewatch.model.account import Detail
+from msgspec import structs
+
+from corewatch.model.account import AccountFigures, Detail
 from corewatch.model.snapshot import Snapshot
 
 
 def without_slow_files(snapshot: Snapshot) -> Snapshot:
     """The file or package that holds slow code is a name of code, as a function's is."""
-    accounts = tuple(
-        structs.replace(account, details=tuple(map(_without_file, account.details)))
-        if account.details
-        else account
-        for account in snapshot.accounts
-    )
-    return replace(snapshot, accounts=accounts)
+    return replace(snapshot, accounts=_with_details(snapshot, _without_file))
 
 
 def _without_file(detail: Detail) -> Detail:
@@ -26,14 +23,18 @@ def without_names(snapshot: Snapshot) -> Snapshot:
     if gpus:
         gpus = replace(gpus, processes=tuple(replace(p, command="") for p in gpus.processes))
     processes = tuple(process._replace(command="") for process in snapshot.processes)
-    accounts = tuple(
-        structs.replace(
-            account, details=tuple(detail._replace(name="") for detail in account.details)
-        )
-        for account in snapshot.accounts
-    )
+    accounts = _with_details(snapshot, lambda detail: detail._replace(name=""))
     setups = tuple(
         setup._replace(threads=setup.threads and setup.threads._replace(program=""))
         for setup in snapshot.setups
     )
     return replace(snapshot, processes=processes, gpus=gpus, accounts=accounts, setups=setups)
+
+
+def _with_details(
+    snapshot: Snapshot, change: Callable[[Detail], Detail]
+) -> tuple[AccountFigures, ...]:
+    return tuple(
+        structs.replace(each, details=tuple(map(change, each.details))) if each.details else each
+        for each in snapshot.accounts
+    )

@@ -166,7 +166,7 @@ class CgroupReader:
         if last and used:
             moved = max(abs(used - last.charged_bytes), (peak or 0) - last.most_charged_bytes)
             if moved <= _UNMOVED * used:
-                return CgroupUsage(*cpu, *last[_MEMORY:])
+                return CgroupUsage._make(cpu + last[_MEMORY:])
         return self._with_memory(CgroupUsage(*cpu), group.memory, used, peak or 0)
 
     def grant_files(self, group: Membership, shares: bool) -> tuple[str, ...]:
