@@ -90,11 +90,11 @@ class SteadyJobs:
         return {each[0] for job in self._jobs.values() if job.spared_for for each in job.members}
 
     def populated(self, processes: Mapping[int, ProcessReading]) -> set[str]:
-        """The cgroups of those jobs, where a process of theirs lives on."""
+        """The cgroups of the jobs that were well, where a process of theirs lives on."""
         return {
             job.cgroup
             for job in self._jobs.values()
-            if job.spared_for and (first := processes.get(job.members[0][0])) and not first.exiting
+            if job.members and (first := processes.get(job.members[0][0])) and not first.exiting
         }
 
     def choose(

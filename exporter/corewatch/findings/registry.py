@@ -66,7 +66,12 @@ def claims(seen: Observation) -> list[Claim]:
 
     At a file's lock, it only shows who has it, and beside pollers, who is none.
     """
-    own = [Claim(name, *claim) for name, cause in ENTRIES.items() for claim in cause.claims(seen)]
+    own = [
+        Claim(name, time, cores)
+        for name, cause in ENTRIES.items()
+        for time, cores in cause.claims(seen)
+        if cores
+    ]
     locked = seen.details and seen.cores_of("sync", *file_locks.KINDS)
     polled = seen.details and seen.cores_of("wasted_work", "flag") > seen.waiting / 2
     holdups = () if seen.throttled or locked or polled else seen.holdups

@@ -105,6 +105,8 @@ class Observation(NamedTuple):
     tied_up: float = 0.0  # its share of the node's cores by the memory or the GPUs that it uses
 
     def cores_of(self, cause: str, *kinds: str) -> float:
+        if not self.details:
+            return 0.0
         own = (each for each in self.details if each.cause == cause)
         return sum(each.cores for each in own if not kinds or each.kind in kinds)
 

@@ -39,9 +39,9 @@ class Metric(Generic[Row]):
             pairs = zip(labels, values, strict=True)
             labels = [(*own, extra) for own, parts in pairs if parts for extra in parts]
             values = [part for parts in values if parts for part in parts.values()]
-        if (absent := values.count(None)) in (0, len(values)):
-            return ((), []) if absent else (labels, values)
         present = [*map(is_not, values, repeat(None))]
+        if all(present):
+            return labels, values
         return [*compress(labels, present)], [*compress(values, present)]
 
 

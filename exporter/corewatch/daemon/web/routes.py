@@ -1,11 +1,11 @@
 """What each path serves."""
 
-import gzip
 import re
 import threading
 from collections.abc import Callable
 from http import HTTPStatus
 
+from isal import isal_zlib
 from prometheus_client import CollectorRegistry
 from prometheus_client.exposition import choose_encoder, gzip_accepted
 
@@ -21,6 +21,7 @@ MAX_SCRAPES = 100
 # Scrapes of one sweep share its text while the age printed in it is at most this far off.
 _AGE_TOLERANCE_SECONDS = 1.0
 _MAX_RENDERINGS = 4
+_GZIP_FORMAT = 31
 _PATH = re.compile(r"(/[\w.~-]+)+/?", re.ASCII)
 
 
@@ -109,7 +110,7 @@ class _Renderings:
                 body += render(snapshot, openmetrics="openmetrics" in content_type)
                 headers = {"Vary": "Accept, Accept-Encoding"}
                 if compress:
-                    body = gzip.compress(body, compresslevel=1)
+                    body = isal_zlib.compress(body, level=1, wbits=_GZIP_FORMAT)
                     headers["Content-Encoding"] = "gzip"
                 response = HttpResponse(HTTPStatus.OK, body, content_type, headers)
                 self._responses[content_type, compress] = response

@@ -120,7 +120,13 @@ class TrackedProcess:
         return self.reading
 
     def update(
-        self, stat: Stat, interval: float | None, ran: bool, recheck: bool, steady: bool = False
+        self,
+        stat: Stat,
+        interval: float | None,
+        ran: bool,
+        recheck: bool,
+        steady: bool = False,
+        clock: int | None = None,
     ) -> None:
         """Take a new reading. `recheck` asks for the facts that seldom change, too."""
         self._threads.steady = steady
@@ -136,7 +142,7 @@ class TrackedProcess:
         new_image = self._follow(stat, recheck)
         stat, threads = self.stat, self._threads
         if ran:
-            threads.update(stat, interval)
+            threads.update(stat, interval, clock)
         held_back = stat.user + stat.system - (user + system) * TICKS_PER_SECOND > 0.5
         self.restless = stat.runnable or threads.active or held_back
         self.reading = ProcessReading(

@@ -132,7 +132,8 @@ class ProcessScanner:
             self._tracked[pid] = process
             self._young.append(pid)
         before, old = process.stat, process.reading
-        process.update(stat, interval, ran, recheck or not self._own_pids, pid in self._steady)
+        recheck |= not self._own_pids
+        process.update(stat, interval, ran, recheck, pid in self._steady, clock)
         self._readings[pid] = process.reading
         self._visited_at[pid] = -1 if clock is None or process.restless else clock
         if process.awaits_details or process.reading.uid != old.uid:

@@ -4,56 +4,27 @@ import functools
 import math
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
 from corewatch.host.descriptors import NOT_KEPT, KeptDescriptors
 from corewatch.host.files import TICKS_PER_SECOND, list_directory, read_once
+from corewatch.host.procfs.inspected_threads import BUSY_SHARE, InspectedThread
 from corewatch.host.procfs.quiet_threads import QuietThreads
 from corewatch.host.procfs.taskfiles import Stat, parse_stat, parse_status
 from corewatch.model.cpus import parse_cpu_list
-from corewatch.model.processes import BusyThread, ThreadTotals, queues_otherwise
+from corewatch.model.processes import BusyThread, ThreadTotals
 
-# A thread is busy when it ran or queued for this share of the interval.
-BUSY_SHARE = 0.05
 # A shorter interval is blended with the one before, so a second scraper changes no verdict.
 _SHORTEST_VERDICT_SECONDS = 1.5
 # A timer thread on a crowded core queues after each wake-up, but all it wants is this much.
 _WAKING_RUN_SHARE = 0.003
 # At first sight, threads that have run this long are worth a read of their switch counts.
 _NOTABLE_LIFETIME_NS = 50_000_000
+_SLACK_NS = 10_000_000  # for each second: what resting threads may run before they are read
 _WEIGHT_OF_A_SLEEP = 0.3  # against those seen before
-_TIMES, _AFTER_TIMES = map(BusyThread._fields.index, ("run_seconds", "runnable"))
-
-
-class _Inspected(NamedTuple):
-    """A busy thread as it was last read in full."""
-
-    head: tuple[object, ...]  # the fields of its BusyThread before the times, and those after
-    tail: tuple[object, ...]
-    running: float  # shares of the interval, as is the next
-    queueing: float
-    system: float  # the share of its run time
-    forced: float  # the share of its switches
-    background: bool
-
-
-def _inspected(thread: BusyThread, interval: float) -> _Inspected:
-    run, forced = thread.run_seconds, thread.involuntary_switches
-    switches = thread.voluntary_switches + forced
-    return _Inspected(
-        thread[:_TIMES],
-        thread[_AFTER_TIMES:],
-        run / interval,
-        thread.queue_seconds / interval,
-        thread.system_seconds / run if run else 0.0,
-        forced / switches if switches else 1.0,
-        thread.background,
-    )
 
 
 class _Thread:
     __slots__ = (
-        "at_rest",
         "descriptor",
         "inspected",
         "on_disk",
@@ -69,12 +40,11 @@ class _Thread:
 
     def __init__(self) -> None:
         self.descriptor = NOT_KEPT
-        self.at_rest: bytes | None = None  # its file, once it has stood still in a steady job
         self.run = self.queue = self.slices = 0  # as last read; times in ns
         self.ran = self.switched = 0  # since the read before
         self.unread_ns = 0  # run time since it was last inspected, before this interval
         self.on_disk: float | None = None
-        self.inspected: _Inspected | None = None  # if it was busy
+        self.inspected: InspectedThread | None = None  # if it was busy
         self.share = 0.0  # of the interval that it wanted a core; 0 unless busy
         # System ticks, voluntary and involuntary switches, as last read while it was busy.
         self.seen_busy: tuple[int, int, int] | None = None
@@ -84,6 +54,8 @@ class ThreadGroup:
     """Sums over the threads, those that have exited included."""
 
     __slots__ = (
+        "_awake",
+        "_clock_lead",
         "_descriptors",
         "_folder",
         "_on_time",
@@ -91,6 +63,7 @@ class ThreadGroup:
         "_quiet",
         "_ran_ns",
         "_threads",
+        "_totals",
         "_unread",
         "active",
         "busy",
@@ -108,6 +81,9 @@ class ThreadGroup:
         self._descriptors = descriptors
         self._on_time = on_time
         self._threads: dict[int, _Thread] = {}
+        self._awake: dict[int, _Thread] = {}  # in a steady job, when all were last read
+        self._clock_lead = 0  # over their run times, then
+        self._totals: dict[int, ThreadTotals] = {}
         self._quiet: QuietThreads | None = None
         self._unread = 0  # sweeps
         self.busy: list[BusyThread] = []
@@ -135,31 +111,45 @@ class ThreadGroup:
         self.switches += max(number - self._unread, 0)
         self._unread = 0
 
-    def update(self, process: Stat, interval: float | None) -> None:
-        """Add what happened since the last call. Without an interval, nothing is busy."""
-        if self.stay_quiet(process, interval):
+    def update(self, process: Stat, interval: float | None, clock: int | None = None) -> None:
+        """Add what happened since the last call. Without an interval, nothing is busy.
+
+        In a steady job, threads that rested are not read while the others explain the `clock`.
+        """
+        if self._quiet and self.stay_quiet(process, interval):
             return
         self.busy = []
         known, ran_before = len(self._threads), self._ran_ns
-        inspected = self._read(self._threads, process, interval, keep=True)
+        awake = self._awake if self.steady and clock and known == process.threads else {}
+        inspected = bool(awake) and self._read(awake, process, interval, keep=True)
+        unexplained = (clock or 0) - self._ran_ns - self._clock_lead
+        if awake and known == len(self._threads) and unexplained < _SLACK_NS * (interval or 0.0):
+            self._totals = self._totals | _totals_of(awake)
+        else:
+            rest = {tid: each for tid, each in self._threads.items() if tid not in awake}
+            inspected |= self._read(rest, process, interval, keep=True)
+            self._add_born(known, process, interval)
+            self._clock_lead, self._totals = (clock or 0) - self._ran_ns, {}
+            every = self._threads.items() if self.steady else ()
+            self._awake = {tid: t for tid, t in every if t.switched or t.ran or t.share}
+        ran = (self._ran_ns - ran_before) / 1e9
+        self.active = bool(self.busy or (interval and ran >= BUSY_SHARE * interval))
+        if not self.active:
+            self._awake, self._totals = {}, {}
+        if not (self.active or inspected):
+            self._begin_quiet()
+
+    def _add_born(self, known: int, process: Stat, interval: float | None) -> None:
         if not len(self._threads) == known == process.threads:
             listed = list_directory(f"{self._folder}/task")
             tids = [int(name) for name in listed if name.isdecimal()] or [self._pid]
             born = {tid: _Thread() for tid in tids if tid not in self._threads}
             self._read(born, process, interval, keep=False)
             self._threads.update(born)
-        ran = (self._ran_ns - ran_before) / 1e9
-        self.active = bool(self.busy or (interval and ran >= BUSY_SHARE * interval))
-        if not (self.active or inspected):
-            self._begin_quiet()
 
     def totals(self) -> dict[int, ThreadTotals]:
-        return {
-            tid: ThreadTotals(
-                thread.run / 1e9, thread.queue / 1e9, thread.ran / 1e9, thread.switched
-            )
-            for tid, thread in self._threads.items()
-        }
+        self._totals = self._totals or _totals_of(self._threads)
+        return self._totals
 
     def close_descriptors(self) -> None:
         self._end_quiet()
@@ -190,12 +180,9 @@ class ThreadGroup:
         for tid, thread in threads.items():
             try:
                 if thread.descriptor != NOT_KEPT:
-                    content = pread(thread.descriptor, 96, 0)
+                    fields = pread(thread.descriptor, 96, 0).split()
                 else:
-                    content = self._open_schedstat(tid, thread, keep)
-                if content == thread.at_rest:
-                    continue
-                fields = content.split()
+                    fields = self._open_schedstat(tid, thread, keep).split()
                 run, queue, slices = int(fields[0]), int(fields[1]), int(fields[2])
             except (OSError, ValueError, IndexError):
                 if thread.descriptor != NOT_KEPT or not thread.slices or not self._exists(tid):
@@ -219,9 +206,9 @@ class ThreadGroup:
                 inspected = True
             else:
                 quiet_queue += queued
-                thread.at_rest = content if self.steady and not (ran or switched) else None
         for tid in gone:
             self._descriptors.close(threads.pop(tid).descriptor)
+            self._threads.pop(tid, None)
         self._add_switches(switches)
         self._ran_ns += all_ran
         if not process.background:
@@ -247,18 +234,12 @@ class ThreadGroup:
 
     def _go_on(self, thread: _Thread, queued: int, interval: float) -> bool:
         """Take a busy thread to be as it was last inspected, unless its time says otherwise."""
-        if not (thread.inspected and thread.ran):  # only its state tells starving from sleep
+        was = thread.inspected
+        if not (was and (now := was.after(thread.ran, queued, thread.switched, interval))):
             return False
-        was, run, queue = thread.inspected, thread.ran / 1e9, queued / 1e9
-        if abs(run / interval - was.running) > BUSY_SHARE or queues_otherwise(
-            queue / interval, was.queueing, 1, interval, BUSY_SHARE
-        ):
-            return False
-        forced = round(thread.switched * was.forced)
-        now = run, queue, run * was.system, thread.switched - forced, forced
-        self.busy.append(BusyThread._make(was.head + now + was.tail))
-        self.involuntary += forced
-        self.queue_ns += 0 if was.background else queued
+        self.busy.append(now)
+        self.involuntary += now.involuntary_switches
+        self.queue_ns += 0 if now.background else queued
         thread.unread_ns += thread.ran
         return True
 
@@ -312,7 +293,14 @@ class ThreadGroup:
                 on_disk=thread.on_disk,
             )
         )
-        thread.inspected = _inspected(self.busy[-1], interval)
+        thread.inspected = InspectedThread(self.busy[-1], interval)
+
+
+def _totals_of(threads: dict[int, _Thread]) -> dict[int, ThreadTotals]:
+    return {
+        tid: ThreadTotals(thread.run / 1e9, thread.queue / 1e9, thread.ran / 1e9, thread.switched)
+        for tid, thread in threads.items()
+    }
 
 
 def _split(
