@@ -22,7 +22,7 @@ def without_names(snapshot: Snapshot) -> Snapshot:
     gpus = snapshot.gpus
     if gpus:
         gpus = replace(gpus, processes=tuple(replace(p, command="") for p in gpus.processes))
-    processes = tuple(process._replace(command="") for process in snapshot.processes)
+    processes = tuple(structs.replace(process, command="") for process in snapshot.processes)
     accounts = _with_details(snapshot, lambda detail: detail._replace(name=""))
     setups = tuple(
         setup._replace(threads=setup.threads and setup.threads._replace(program=""))

@@ -67,7 +67,7 @@ class ProcessTracker:
         usage, scheduled = process.usage, process.scheduled
         delta = deltas.processes.get(process.pid, NOTHING)
         ran = delta.user_seconds + delta.system_seconds
-        busy = sum(not thread.background for thread in process.busy)
+        busy = len(process.busy) and sum([not thread.background for thread in process.busy])
         return ProcessFigures(
             pid=process.pid,
             command=process.command,

@@ -2,10 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Container, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
 from statistics import median_high
-from typing import NamedTuple
 
 from corewatch.accounting.thread_settings import thread_setting
 from corewatch.model.peers import NOTICEABLE
@@ -27,7 +27,8 @@ _UNUSED_CPUS = 0.5
 _UNSEEN = ProcessSpin()
 
 
-class _Known(NamedTuple):
+@dataclass(slots=True)
+class _Known:
     setup: Setup
     busy_at: float
     callers: deque[int]
@@ -46,7 +47,7 @@ class SetupTracker:
             name = figures.workload.name
             live, known = snapshot.live_workloads.get(name), before.get(name)
             if known and name in snapshot.steady:
-                self._known[name] = _Known(known.setup, snapshot.time, known.callers)
+                self._known[name], known.busy_at = known, snapshot.time
                 continue
             if live and live.active and figures.workload != OTHER:
                 setup = sweep.setup(live, figures)

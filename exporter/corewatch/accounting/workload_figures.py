@@ -93,7 +93,7 @@ class WorkloadTracker:
                 )
                 figures = totals.advance(step, readings.use, readings.spin, interval)
             self._last[name] = figures, charges
-            accounts.append(_without_neighbors(figures, self.waiting))
+            accounts.append(_without_neighbors(figures, self.waiting) if self.waiting else figures)
         rest = [name for name in live_workloads if name not in shown]
         if rest or self._other:
             self._other = self._other or WorkloadTotals()
@@ -107,7 +107,7 @@ class WorkloadTracker:
         rises = self._cgroup_times.update(readings.live_workloads, readings.usages)
         cgroup_timed = (rises.keys() & readings.cgroup_timed) - readings.deltas.disturbed
         for name in cgroup_timed:
-            deltas[name] = Usage._make((*rises[name], *deltas.get(name, NOTHING)[2:]))
+            deltas[name] = Usage._make(rises[name] + deltas.get(name, NOTHING)[2:])
         return deltas, cgroup_timed
 
     def _allocations(self, readings: WorkloadReadings) -> dict[str, Allocation]:

@@ -40,6 +40,7 @@ class Scan:
     deltas: UsageDeltas
     interval: float | None
     turns: Turns
+    grouping: int | None  # the same for as long as each workload has the same processes
     # Later steps of the sweep add to these.
     spun: dict[int, float]  # seconds, by PID
     use: NodeUse | None = None
@@ -75,6 +76,7 @@ class WorkloadScanner:
         self._delta_tracker, self._newcomers = DeltaTracker(), Newcomers()
         self._steady_jobs = SteadyJobs(cgroups.grant_files, cgroups.kept.read)
         self._light: set[int] = set()
+        self._cgroup_timed: tuple[int | None, set[str]] = None, set()  # with its grouping
         self._counted: float | None = None  # the last scan that did not fail
 
     def scan(self, config: Config, now: float) -> Scan:
@@ -90,7 +92,10 @@ class WorkloadScanner:
         live_workloads = self._regroup(
             self._assigner.assign(processes, config, self._pods.names(), jobs)
         )
-        cgroup_timed = alone_in_cgroup(live_workloads)
+        grouping = self._assigner.grouping if self._profile else None
+        if grouping is None or grouping != self._cgroup_timed[0]:
+            self._cgroup_timed = grouping, alone_in_cgroup(live_workloads)
+        cgroup_timed = self._cgroup_timed[1]
         deltas = self._delta_tracker.update(live_workloads, cgroup_timed, older)
         if self._profile:
             clock = Clock(now, read_uptime(self._procfs), interval)
@@ -99,9 +104,8 @@ class WorkloadScanner:
         turns = self._steady_jobs.choose(live_workloads, deltas, now, interval or 1.0)
         spun = self._steady_jobs.spin_seconds(turns, deltas)
         hung, new = self._scanner.hung, self._newcomers
-        return Scan(
-            processes, hung, live_workloads, new, cgroup_timed, deltas, interval, turns, spun
-        )
+        found = processes, hung, live_workloads, new, cgroup_timed
+        return Scan(*found, deltas, interval, turns, grouping, spun)
 
     def plan_turns(
         self, snapshot: Snapshot, scan: Scan, well: Mapping[str, KeptSplit], gpus: Collection[str]

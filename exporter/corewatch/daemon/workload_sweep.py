@@ -136,13 +136,14 @@ class WorkloadSweeper:
         )
         # A kill must be told, however young its victim.
         known = shown | {name: scan.live_workloads[name] for name in self._workload_tracker.waiting}
-        short = self._memory.read(scan.live_workloads, known, deltas, scan.interval or 0.0)
+        interval = scan.interval or 0.0
+        short = self._memory.read(scan.live_workloads, known, deltas, interval, scan.grouping)
         snapshot = replace(snapshot, shortages=tuple(sized(each, memory) for each in short))
         spared = snapshot.suspended | snapshot.steady
         remote = self._numa.read(shown.values(), snapshot.node, snapshot.time)
         snapshot = replace(snapshot, remote_memory=remote)
         awake = [live for name, live in shown.items() if name not in spared]
-        groups = self._locks.read(awake, deltas, scan.interval or 0.0)
+        groups = self._locks.read(awake, deltas, interval)
         sleeps = self._sleeps.read(awake, deltas)._replace(groups=groups)
         absent = self._absence(scan, pause)
         spins = snapshot.spin.processes if snapshot.spin else {}
@@ -172,4 +173,4 @@ class WorkloadSweeper:
 
 
 def shown_names(snapshot: Snapshot) -> list[str]:
-    return [account.workload.name for account in snapshot.workloads if account.workload != OTHER]
+    return [name for each in snapshot.workloads if (name := each.workload.name) != OTHER.name]

@@ -44,13 +44,21 @@ class KillReader:
         self._counts: dict[str, Counts] = {}
         self._limits: dict[str, int | None] = {}
         self._last: Mapping[str, LiveWorkload] = {}
+        self._grouping: int | None = None
         self._count = _node_count(command.vmstat) if command else None
         self._unclaimed: dict[str, int | None] = {}  # the limits of groups with a kill of nobody's
         self._homes: set[str] = set()  # the groups in which the command was last seen
 
-    def read(self, now: Mapping[str, LiveWorkload], vmstat: bytes) -> list[Kill]:
+    def read(
+        self, now: Mapping[str, LiveWorkload], vmstat: bytes, grouping: int | None = None
+    ) -> list[Kill]:
+        """`grouping` is the same for as long as each workload has the same processes."""
         count, late = _node_count(vmstat), self._last_counts()
         unclaimed, self._unclaimed = self._unclaimed, {}
+        same, self._grouping = grouping is not None and grouping == self._grouping, grouping
+        if same and count == self._count and not late:
+            self._last = now
+            return []
         if self._command:
             self._follow(now[self._command.workload], now)
         new = 0 if self._count is None else (count or 0) - self._count

@@ -54,10 +54,11 @@ class MemoryReader:
         workloads: Mapping[str, LiveWorkload],
         deltas: Mapping[int, Usage],
         interval: float,
+        grouping: int | None = None,
     ) -> list[Shortage]:
         self._now += interval
         vmstat = read_file(f"{self._procfs}/vmstat") or b""
-        found = self._with_kills(self._kills.read(everything, vmstat))
+        found = self._with_kills(self._kills.read(everything, vmstat, grouping))
         before, self._faulting = self._faulting, {}
         faults = {pid: used for pid, used in deltas.items() if used.major_faults}
         for name, live in workloads.items() if interval and faults else ():

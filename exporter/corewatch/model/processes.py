@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from corewatch.model.cgroups import Membership
 
 
@@ -113,7 +115,7 @@ def queues_otherwise(
     return abs(cores - usual) > least + max(cores, usual) * min(max(0.25, 1 / interval), 0.8)
 
 
-class ProcessFigures(NamedTuple):
+class ProcessFigures(Struct, frozen=True, gc=False):
     """A process that has series of its own."""
 
     pid: int

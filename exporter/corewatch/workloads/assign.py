@@ -33,6 +33,7 @@ class Assigner:
     """A sweep in which nothing was born, died or moved classifies nothing."""
 
     def __init__(self) -> None:
+        self.grouping = 0  # rises whenever a process is born, dies or moves
         self._placement = Placement()
         self._config = Config()
         self._pod_names = PodNames()
@@ -53,6 +54,7 @@ class Assigner:
         if touched or given != (self._config, self._pod_names, self._job_groups):
             self._config, self._pod_names, self._job_groups = given
             self._describe(self._regroup(touched))
+            self.grouping += 1
         return {name: self._live(entry) for name, entry in self._entries.items()}
 
     def _regroup(self, touched: set[Key]) -> dict[Key, list[Place]]:

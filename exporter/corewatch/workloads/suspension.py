@@ -27,8 +27,9 @@ class SuspendedWorkloads:
 
     def _is_suspended(self, live: LiveWorkload, figures: WorkloadFigures) -> bool:
         """Scripts and launchers that only wait for the rest need not have been stopped too."""
-        if any(thread.runnable for _, thread in live.busy):
-            return False
+        for _, thread in live.busy:
+            if thread.runnable:
+                return False
         # Most workloads rest and have no cores to lose, and then no freezer is read.
         at_stake = figures.allocated_cpus or figures.requested_cpus or live.active
         at_stake = at_stake or live.workload.name in self._names

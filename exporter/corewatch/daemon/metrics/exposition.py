@@ -56,6 +56,10 @@ _lines: dict[str, _Lines] = {}  # by metric
 
 
 def render(snapshot: Snapshot, openmetrics: bool = False) -> bytes:
+    return b"".join(text_parts(snapshot, openmetrics))
+
+
+def text_parts(snapshot: Snapshot, openmetrics: bool) -> list[bytes]:
     parts = []
     most_series: dict[tuple[str, ...], int] = {}
     before = _lines.copy()
@@ -74,10 +78,10 @@ def render(snapshot: Snapshot, openmetrics: bool = False) -> bytes:
             texts.clear()
     if openmetrics:
         parts.append(b"# EOF\n")
-    return b"".join(parts)
+    return parts
 
 
 def _numbers(values: Sequence[float]) -> list[bytes]:
-    """Seven times as fast as `repr`, but JSON has no word for what is not finite."""
+    """Several times as fast as `repr`, but JSON has no word for what is not finite."""
     text = json.encode([*map(float, values)])
     return [b"%r" % each for each in values] if b"null" in text else text[1:-1].split(b",")

@@ -5,7 +5,7 @@ it shows a sign of trouble, and each finding is worded soon after that begins, a
 window.
 """
 
-import math
+import functools
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -18,6 +18,7 @@ from corewatch.model.account import IDLE, RESERVED, UNKNOWN, USEFUL
 from corewatch.model.config import Config
 from corewatch.model.findings import Wording
 from corewatch.model.snapshot import Snapshot
+from corewatch.model.workloads import WorkloadFigures
 from corewatch.workloads.managers import BATCH_SYSTEMS
 
 _WINDOW_SECONDS = 300.0
@@ -27,14 +28,9 @@ _KEPT_IN_A_WINDOW = 6  # snapshots
 _Sign = tuple[str, str]  # a workload, and what it shows
 
 
-class _Seconds(NamedTuple):
-    user: float
-    system: float
-    queued: float
-    account: Mapping[str, float]
-
-
-_Totals = dict[str, _Seconds]
+class _Totals(NamedTuple):
+    figures: Mapping[str, WorkloadFigures]
+    accounts: Mapping[str, Mapping[str, float]]
 
 
 @dataclass
@@ -51,7 +47,7 @@ class FindingWords:
     def __init__(self) -> None:
         self._config: Config | None = None
         self._sweeps = 0
-        self._totals: _Totals = {}
+        self._totals = _Totals({}, {})
         self._shown: dict[_Sign, None] = {}  # in the last sweep
         self._troubles: dict[_Sign, _Trouble] = {}
         self._snapshots: list[Snapshot] = []
@@ -86,7 +82,7 @@ class FindingWords:
         )
         for sign in self._shown:
             self._troubles.setdefault(sign, _Trouble(now, now)).last = now
-        alive = {*self._totals, *(each.workload.name for each in snapshot.shortages)}
+        alive = {*self._totals.figures, *(each.workload.name for each in snapshot.shortages)}
         self._troubles = {
             sign: each
             for sign, each in self._troubles.items()
@@ -117,16 +113,10 @@ class FindingWords:
 
 
 def _totals(snapshot: Snapshot) -> _Totals:
-    accounts = {each.workload: each.seconds for each in snapshot.accounts}
-    return {
-        w.workload.name: _Seconds(
-            w.user_seconds or 0.0,
-            w.system_seconds or 0.0,
-            w.queue_seconds or 0.0,
-            accounts.get(w.workload.name, {}),
-        )
-        for w in snapshot.workloads
-    }
+    return _Totals(
+        {each.workload.name: each for each in snapshot.workloads},
+        {each.workload: each.seconds for each in snapshot.accounts},
+    )
 
 
 def _signs(
@@ -134,26 +124,30 @@ def _signs(
 ) -> Iterator[_Sign]:
     """A far wider test than any finding's, which costs a healthy node next to nothing."""
     least = NEAR * min(limits["lost_cpus"], limits["working_cpus"]) * (snapshot.interval or 0.0)
-    booked = {w.workload.name for w in snapshot.workloads if w.workload.manager in BATCH_SYSTEMS}
-    crowded = _crowded(snapshot, before, limits)
-    for name, totals in now.items():
-        if name in snapshot.steady or (old := before.get(name, totals)) == totals:
+    node_is_full = functools.cache(lambda: _is_oversubscribed(snapshot, before, limits))
+    for name in sorted(now.figures.keys() & before.figures.keys() - snapshot.steady):
+        new, old = now.figures[name], before.figures[name]
+        user = (new.user_seconds or 0.0) - (old.user_seconds or 0.0)
+        system = (new.system_seconds or 0.0) - (old.system_seconds or 0.0)
+        queued = (new.queue_seconds or 0.0) - (old.queue_seconds or 0.0)
+        account, earlier = now.accounts.get(name, {}), before.accounts.get(name, {})
+        if not (user or system or queued) and account == earlier:
             continue
-        user, system = totals.user - old.user, totals.system - old.system
-        queued = totals.queued - old.queued
+        # It queues only because the node is oversubscribed, which is the node's finding.
+        fits = not new.quota_cpus and (new.busy_threads or 0) <= (new.usable_cpus or 0)
         if system > max(NEAR * limits["system_ratio"] * (user + system), least):
             yield name, "system"
         queues = queued > max(NEAR * limits["queue_ratio"] * (user + system + queued), least)
-        if queues and name not in crowded:
+        if queues and not (fits and node_is_full()):
             yield name, "queue"
-        spared = (RESERVED,) if name in booked else (RESERVED, IDLE)
-        rises = {
-            c: v - old.account.get(c, 0.0) for c, v in totals.account.items() if c not in spared
-        }
+        spared = (RESERVED,) if new.workload.manager in BATCH_SYSTEMS else (RESERVED, IDLE)
+        rises = {c: v - earlier.get(c, 0.0) for c, v in account.items() if c not in spared}
         lost = {cause: each for cause, each in rises.items() if cause not in (USEFUL, UNKNOWN)}
         if sum(lost.values()) > max(NEAR * limits["lost_ratio"] * sum(rises.values()), least):
             large = (c for c, each in lost.items() if each > max(lost.values()) / 2)
-            yield from ((name, c) for c in large if c not in crowded.get(name, ()))
+            # Queueing is counted late, so some of it seems idle.
+            waits = ("neighbor", IDLE) if new.busy_threads == new.allocated_cpus else ("neighbor",)
+            yield from ((name, c) for c in large if not (c in waits and fits and node_is_full()))
     yield from ((each.workload.name, f"kills {each.kills}") for each in snapshot.shortages)
     yield from ((a.workload, "request") for a in snapshot.accounts if a.suggestion.request_cpus)
     yield from ((each.workload, "remote memory") for each in snapshot.remote_memory)
@@ -162,28 +156,17 @@ def _signs(
         yield held.workload, f"GPU {signs}"
 
 
-def _crowded(
-    snapshot: Snapshot, before: _Totals, limits: Mapping[str, float]
-) -> dict[str, tuple[str, ...]]:
-    """Those that queue only because the node is oversubscribed, which is the node's finding.
-
-    Each has the causes that this explains. Queueing is counted late, so some of it seems idle.
-    """
-    workloads, interval = snapshot.workloads, snapshot.interval or 0.0
-    queued = sum(
-        min((w.queue_seconds or 0.0) - old.queued, (w.usable_cpus or 0) * interval)
-        for w in workloads
-        if (old := before.get(w.workload.name))
+def _is_oversubscribed(snapshot: Snapshot, before: _Totals, limits: Mapping[str, float]) -> bool:
+    interval, cpus = (
+        snapshot.interval or 0.0,
+        len(snapshot.node.cores) if snapshot.node else math.inf,
     )
-    cpus = len(snapshot.node.cores) if snapshot.node else math.inf
-    if not queued > limits["host_queue_ratio"] * cpus * interval:
-        return {}
-    return {
-        w.workload.name: ("neighbor", IDLE) if w.busy_threads == w.allocated_cpus else ("neighbor",)
-        for w in workloads
-        if w.workload.name not in snapshot.steady
-        if not w.quota_cpus and (w.busy_threads or 0) <= (w.usable_cpus or 0)
-    }
+    queued = sum(
+        min((w.queue_seconds or 0.0) - (old.queue_seconds or 0.0), (w.usable_cpus or 0) * interval)
+        for w in snapshot.workloads
+        if (old := before.figures.get(w.workload.name))
+    )
+    return queued > limits["host_queue_ratio"] * cpus * interval > 0
 
 
 def _only(snapshot: Snapshot, names: Collection[str]) -> Snapshot:

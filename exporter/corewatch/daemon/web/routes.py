@@ -9,7 +9,7 @@ from isal import isal_zlib
 from prometheus_client import CollectorRegistry
 from prometheus_client.exposition import choose_encoder, gzip_accepted
 
-from corewatch.daemon.metrics.exposition import render
+from corewatch.daemon.metrics.exposition import text_parts
 from corewatch.daemon.web import exporter_pages
 from corewatch.daemon.web.messages import HttpRequest, HttpResponse, plain
 from corewatch.daemon.web.own_metrics import OwnMetrics
@@ -106,12 +106,13 @@ class _Renderings:
             ):
                 self._time, self._age, self._responses = snapshot.time, snapshot.age, {}
             if (content_type, compress) not in self._responses:
-                body = encode(self._own).removesuffix(b"# EOF\n")
-                body += render(snapshot, openmetrics="openmetrics" in content_type)
+                parts = [encode(self._own).removesuffix(b"# EOF\n")]
+                parts += text_parts(snapshot, "openmetrics" in content_type)
                 headers = {"Vary": "Accept, Accept-Encoding"}
                 if compress:
-                    body = isal_zlib.compress(body, level=1, wbits=_GZIP_FORMAT)
+                    packer = isal_zlib.compressobj(level=1, wbits=_GZIP_FORMAT)
+                    parts = [*map(packer.compress, parts), packer.flush()]
                     headers["Content-Encoding"] = "gzip"
-                response = HttpResponse(HTTPStatus.OK, body, content_type, headers)
+                response = HttpResponse(HTTPStatus.OK, b"".join(parts), content_type, headers)
                 self._responses[content_type, compress] = response
             return self._responses[content_type, compress]

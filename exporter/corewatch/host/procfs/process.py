@@ -7,14 +7,24 @@ from dataclasses import dataclass
 from corewatch.host.descriptors import NOT_KEPT, KeptDescriptors
 from corewatch.host.files import PAGE_BYTES, TICKS_PER_SECOND, list_directory, read_once
 from corewatch.host.procfs.details import DetailsRead, DetailsReader
-from corewatch.host.procfs.taskfiles import Stat, Status, parse_stat, parse_status, read_stat
+from corewatch.host.procfs.taskfiles import (
+    Stat,
+    Status,
+    parse_counters,
+    parse_stat,
+    parse_status,
+    read_stat,
+)
 from corewatch.host.procfs.threads import ThreadGroup
 from corewatch.model.cgroups import Membership
 from corewatch.model.processes import ProcessReading, ThreadTotals, Usage
 
 # Cgroups and owner are read again after this much CPU time, which bounds what a move misplaces.
 _RECHECK_TICKS = TICKS_PER_SECOND // 20
-_USAGE = ProcessReading._fields.index("usage")  # `_replace` takes several times as long
+# `_replace` takes several times as long as these.
+_RESIDENT, _USAGE, _BUSY, _TOTALS = map(
+    ProcessReading._fields.index, ("resident_bytes", "usage", "busy", "thread_totals")
+)
 _NO_THREADS: dict[int, ThreadTotals] = {}
 
 
@@ -34,6 +44,7 @@ class TrackedProcess:
         "_descriptor",
         "_details",
         "_folder",
+        "_lasting",
         "_membership",
         "_readers",
         "_retitled",
@@ -57,6 +68,7 @@ class TrackedProcess:
         self._checked_ticks = 0
         self._status_at: tuple[int, int] | None = None  # its ticks and faults at that read
         self._retitled = False
+        self._lasting: tuple[bytes, ...] = ()  # of its stat file, in the last sweep of a steady job
         self._stat_text = b""  # that `stat` was parsed from, if it was kept
         self.stat = stat
         self.restless = True  # whether to visit it even if its CPU clock stands still
@@ -119,6 +131,35 @@ class TrackedProcess:
         self.reading = ProcessReading._make((*old[:_USAGE], usage, *old[_USAGE + 1 :]))
         return self.reading
 
+    def go_on(self, interval: float, clock: int) -> bool:
+        """In a steady job, take a new reading if nothing has changed but its counters."""
+        try:
+            lasting, counters = parse_counters(os.pread(self._descriptor, 2048, 0))
+        except (OSError, IndexError, ValueError):
+            return False
+        minor, major, user, system, resident = counters
+        old, threads, known = self.reading, self._threads, self._lasting
+        self._lasting, self._stat_text = lasting, b""
+        if lasting != known or not threads.steady or self._readers.on_time() < 1:
+            return False
+        threads.update(self.stat, interval, clock)
+        self.restless = self.stat.runnable or threads.active
+        usage = Usage(
+            max(user / TICKS_PER_SECOND, old.usage.user_seconds),
+            max(system / TICKS_PER_SECOND, old.usage.system_seconds),
+            threads.queue_ns / 1e9,
+            threads.switches - threads.involuntary,
+            threads.involuntary,
+            max(minor + major, old.usage.page_faults),
+            max(major, old.usage.major_faults),
+        )
+        fields: list[object] = [*old]
+        fields[_RESIDENT], fields[_USAGE] = resident * PAGE_BYTES, usage
+        fields[_BUSY] = tuple(threads.busy)
+        fields[_TOTALS] = threads.totals() if threads.active else _NO_THREADS
+        self.reading = ProcessReading._make(fields)
+        return True
+
     def update(
         self,
         stat: Stat,
@@ -129,7 +170,7 @@ class TrackedProcess:
         clock: int | None = None,
     ) -> None:
         """Take a new reading. `recheck` asks for the facts that seldom change, too."""
-        self._threads.steady = steady
+        self._threads.steady, self._lasting = steady, self._lasting if steady else ()
         old, on_time = self.reading, self._readers.on_time() if interval else 1.0
         usage, user, system = (
             old.usage,

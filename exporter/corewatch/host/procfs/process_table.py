@@ -76,6 +76,8 @@ class ProcessScanner:
             before = visited_at(pid, -1)
             if not (ran := clock != before or pid in behind) and pid not in recheck:
                 continue
+            if pid in steady and self._goes_on(pid, clock, interval, pid in recheck):
+                continue
             spared = pid in light and (pid + self._sweep) % LIGHT_TURN and pid not in recheck
             spared = spared and pid not in reapers
             if spared and clock and before > 0 and 0 < clock - before < little_ns:
@@ -98,6 +100,14 @@ class ProcessScanner:
         unread = {pid for pid in self._awaiting_answers if self._tracked[pid].awaits_details}
         self.hung, self._unread = len(unread & self._unread), unread
         return self._readings.copy()
+
+    def _goes_on(self, pid: int, clock: int | None, interval: float | None, recheck: bool) -> bool:
+        process = self._tracked.get(pid)
+        if recheck or not (process and clock and interval and process.go_on(interval, clock)):
+            return False
+        self._readings[pid] = process.reading
+        self._visited_at[pid] = -1 if process.restless else clock
+        return True
 
     def close(self) -> None:
         self._drop_all_but([])

@@ -1,6 +1,7 @@
 """The `stat` and `status` files of a process or thread."""
 
 import re
+from operator import itemgetter
 from typing import NamedTuple
 
 from corewatch.host.files import read_once
@@ -9,6 +10,8 @@ _KERNEL_THREAD_FLAG = 0x00200000
 _EXITING_FLAG = 0x00000004
 _BACKGROUND_NICE = 10
 _SCHED_IDLE = b"5"
+_LASTING = itemgetter(*range(7), 13, 14, 16, 17, 19, 25, 26)
+_COUNTERS = itemgetter(7, 9, 11, 12, 21)
 _FIELD = re.compile(rb"[^:]+:\s+(\d[\d,-]*)")
 
 
@@ -78,6 +81,14 @@ def parse_stat(content: bytes | None) -> Stat | None:
         )
     except (IndexError, ValueError):
         return None
+
+
+def parse_counters(content: bytes) -> tuple[tuple[bytes, ...], list[int]]:
+    """What seldom changes, unparsed; then minor and major faults, user, system and resident."""
+    head, _, tail = content.rpartition(b") ")
+    fields = tail.split(None, 26)
+    fields[-1] = head
+    return _LASTING(fields), [*map(int, _COUNTERS(fields))]
 
 
 def read_stat(folder: str) -> Stat | None:
