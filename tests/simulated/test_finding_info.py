@@ -9,8 +9,8 @@ import pytest
 from corewatch.daemon.metrics import finding_info
 from corewatch.daemon.metrics.exposition import render
 from corewatch.model.config import AlertSettings, Config
-from testbed.simulation.watch import watch
-from tests.simulated.scenes import SCENES
+from testbed.simulation.watch import scraped, watch
+from tests.simulated.scenes import SCENES, batch, node
 
 SICK = ["nested-numpy-pools@2", "tail@8", "quota-of-half@8", "mutex-deadlock@8", "gil-convoy@8"]
 WINDOW = 300
@@ -104,3 +104,13 @@ def test_a_trouble_that_is_too_small_at_its_first_wording_is_soon_judged_again(m
 
     monkeypatch.setattr(finding_info, "wordings", haltingly)
     assert replayed(snapshots, Config())[1][usual + 3]
+
+
+def test_jobs_that_only_queue_on_an_oversubscribed_node_are_not_judged_one_by_one(monkeypatch):
+    """The node's alert speaks for them all."""
+    monkeypatch.setattr(finding_info, "to_scrape", None)  # its collector would fail
+    snapshots = scraped(node(2, *(batch("c", [job % 2]) for job in range(16))), 2 * WINDOW)
+    assert all(status.success for each in snapshots for status in each.collectors)
+    assert all(
+        each.seconds["neighbor"] > WINDOW for each in snapshots[-1].accounts if each.elapsed_seconds
+    )

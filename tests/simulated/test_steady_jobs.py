@@ -240,3 +240,21 @@ def test_queueing_that_the_kernel_counts_in_lumps_is_no_change(monkeypatch):
     hog = batch("c", [0], INTRUDER, nice=-20)
     snapshots = scraped(node(1, batch("c", [0]), hog), 300)
     assert sum("slurm/100" in each.steady for each in snapshots) > len(snapshots) / 2
+
+
+def test_a_job_that_gives_way_to_neighbours_is_spared_while_their_share_changes():
+    hogs = Job("c", INTRUDER, threads=3, pin=lambda _: [0], changes={CHANGE: {"work": 0}})
+    snapshots = scraped(node(2, batch("python", [0]), hogs), CHANGE + 3 * INTERVAL)
+    victim = named(snapshots, "python3")
+    assert all(victim in each.steady for each in snapshots[-5:])
+    cores = [each for _, each in rises(snapshots, victim)]
+    assert (cores[-5]["useful"], cores[-5]["neighbor"]) == pytest.approx((0.25, 0.75), abs=0.03)
+    assert (cores[-1]["useful"], cores[-1]["neighbor"]) == pytest.approx((1, 0), abs=0.03)
+
+
+def test_a_job_that_gives_way_is_looked_at_when_it_wants_less():
+    hogs = Job("c", INTRUDER, threads=3, pin=lambda _: [0])
+    reader = batch("python", [0], changes={CHANGE: {"disk": 0.95}})
+    snapshots = scraped(node(2, reader, hogs), CHANGE)
+    victim = named(snapshots, "python3")
+    assert [victim in each.steady for each in snapshots[-2:]] == [True, False]

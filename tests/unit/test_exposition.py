@@ -1,3 +1,5 @@
+import math
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -27,7 +29,10 @@ def test_the_text_says_what_prometheus_clients_would(host, openmetrics, writer, 
     for pid, name in enumerate(['a"b', "back\\slash", "new\nline", "%s{x}", "größe"], start=10):
         host.process(pid, name.encode(), user=10**pid)
     host.sweep()
-    snapshot = host.sweep()
+    render(host.sweep(), openmetrics)  # what is kept of this must not show in the next
+    host.process(10, b"a", user=10**10 + 7)
+    host.process(20, b"newer")
+    snapshot = replace(host.sweep(), newcomer_cpus=math.inf)
     theirs = writer.generate_latest(SimpleNamespace(collect=lambda: library_families(snapshot)))
     ours = render(snapshot, openmetrics)
     read = [list(reader.text_string_to_metric_families(text.decode())) for text in (ours, theirs)]

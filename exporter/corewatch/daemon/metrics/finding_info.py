@@ -157,10 +157,7 @@ def _signs(
 
 
 def _is_oversubscribed(snapshot: Snapshot, before: _Totals, limits: Mapping[str, float]) -> bool:
-    interval, cpus = (
-        snapshot.interval or 0.0,
-        len(snapshot.node.cores) if snapshot.node else math.inf,
-    )
+    interval, cpus = snapshot.interval or 0.0, len(snapshot.node.cores) if snapshot.node else 0
     queued = sum(
         min((w.queue_seconds or 0.0) - (old.queue_seconds or 0.0), (w.usable_cpus or 0) * interval)
         for w in snapshot.workloads
