@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from corewatch.accounting.ended import EndedJobs
 from corewatch.model.account import Account, AccountFigures
@@ -25,7 +26,7 @@ def sweeps(interval, *accounts):
 def test_a_jobs_totals_are_kept_for_four_scrapes_and_a_services_are_not():
     kept = sweeps(60, (JOB, SERVICE), *[()] * 6)
     assert [len(each) for each in kept] == [0, 1, 1, 1, 1, 0, 0]
-    assert kept[4] == (JOB._replace(elapsed_seconds=130, ended=True),)
+    assert kept[4] == (replace(JOB, elapsed_seconds=130, ended=True),)
 
 
 def test_a_quick_second_scraper_does_not_use_them_up():
