@@ -13,7 +13,7 @@ from corewatch.model.snapshot import Snapshot
 SHARE_SECONDS = 0.5
 DEADLINE_SECONDS = 4.0
 MAX_AGE_SECONDS = 120.0
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 log = logging.getLogger(__name__)
 

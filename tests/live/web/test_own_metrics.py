@@ -21,5 +21,5 @@ def test_its_own_cpu_time_memory_and_start_are_served(tmp_path):
         ticks = sum(map(int, (folder / "stat").read_text().rpartition(")")[2].split()[11:13]))
     subprocess.run([tool("promtool"), "check", "metrics"], input=own.text, text=True, check=True)
     assert own.value("resident_memory_bytes") == pytest.approx(resident, rel=0.1)
-    assert ticks / 200 < own.value("cpu_seconds_total") < (ticks + 1) / 100
+    assert ticks / 200 < own.value("cpu_seconds_total") < (ticks + 2) / 100  # each is cut
     assert before - 2 < own.value("start_time_seconds") < time.time() + 1

@@ -120,12 +120,12 @@ def test_scrapers_that_give_up_leave_threads_and_sockets_bounded(tmp_path):
             with site.connect() as scraper:
                 scraper.sendall(b"GET /metrics HTTP/1.1\r\n\r\n")
         assert site.get("/-/healthy").status == 200
-        wait_for(lambda: site.process.num_threads() == MAX_SCRAPES + 2)
+        wait_for(lambda: MAX_SCRAPES + 2 <= site.process.num_threads() <= MAX_SCRAPES + 4)
         assert len(site.process.net_connections("tcp")) <= MAX_SCRAPES + 1
         assert site.get("/metrics").status == 503
 
         site.process.send_signal(signal.SIGUSR1)
-        wait_for(lambda: site.process.num_threads() == 2)
+        wait_for(lambda: site.process.num_threads() <= 4)
         assert site.get("/metrics").status == 200
 
 

@@ -25,9 +25,9 @@ def _array_tasks(snapshot: Snapshot) -> Iterator[tuple[LabelValues, None]]:
             yield (account.workload.name, request.array_job, request.array_task), None
 
 
-def _peaks(snapshot: Snapshot) -> Iterator[tuple[LabelValues, int | None]]:
-    yield from (((each.workload.name,), each.memory_peak_bytes) for each in snapshot.workloads)
-    yield from (((each.workload,), each.memory_peak_bytes) for each in snapshot.ended)
+def _peaks(snapshot: Snapshot) -> list[tuple[LabelValues, int | None]]:
+    alive = [((each.workload.name,), each.memory_peak_bytes) for each in snapshot.workloads]
+    return alive + [((each.workload,), each.memory_peak_bytes) for each in snapshot.ended]
 
 
 _TIME: tuple[Metric[WorkloadFigures], ...] = (

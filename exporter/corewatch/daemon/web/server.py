@@ -8,6 +8,7 @@ import socket
 import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
+from typing import NoReturn
 from urllib.parse import unquote
 
 from corewatch.daemon.web.connections import (
@@ -43,8 +44,17 @@ class Server:
     def port(self) -> int:
         return int(self._listener.getsockname()[1])
 
-    def serve_forever(self) -> None:
-        """A thread serves what it accepts, once another is there to accept the next."""
+    def serve_forever(self) -> NoReturn:
+        while True:
+            self._accept()
+            with self._lock:
+                self._accepting += 1
+
+    def _accept(self) -> None:
+        """Serve what it accepts, once another thread is there to accept the next.
+
+        Returns when enough others are.
+        """
         while True:
             try:
                 sock, (host, *_) = self._listener.accept()
@@ -72,7 +82,7 @@ class Server:
             if self._accepting > 1:
                 self._accepting -= 1
             else:
-                threading.Thread(target=self.serve_forever, daemon=True).start()
+                threading.Thread(target=self._accept, daemon=True).start()
 
     def _serve(self, connection: Connection) -> None:
         try:

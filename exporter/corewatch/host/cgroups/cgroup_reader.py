@@ -5,7 +5,7 @@ import functools
 import os
 import re
 import time
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from corewatch.host.cgroups.hierarchies import (
@@ -120,7 +120,7 @@ class CgroupReader:
         return any(_FROZEN.search(read_once(file) or b"") for file in files)
 
     def job_groups(
-        self, only: str | None = None, populated: Container[str] = ()
+        self, only: str | None = None, populated: Collection[str] = ()
     ) -> list[Membership]:
         return self.jobs.jobs(only, populated)
 

@@ -2,9 +2,10 @@
 
 import fnmatch
 import functools
+import itertools
 import os
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Mapping
 
 from corewatch.host.cgroups.hierarchies import UNIFIED, Hierarchy, subdirectories
 from corewatch.host.files import list_directory, read_file
@@ -29,9 +30,25 @@ class JobLister:
         self._occupied: dict[str, str] = {}
         self._listings: dict[str, _Listings] = {}  # by mount
         self._found: dict[str, _Found] = {}
+        self._turns = itertools.cycle(self._mounts.values())
 
-    def jobs(self, only: str | None = None, populated: Container[str] = ()) -> list[Membership]:
+    def jobs(self, only: str | None = None, populated: Collection[str] = ()) -> list[Membership]:
         """Jobs that hold a process. A finished job's directory may stay behind."""
+        if only or not populated or self._has_changed():
+            self._list(only)
+        return [
+            group
+            for path, (group, places) in self._found.items()
+            if path in populated or self._is_populated(path, places)
+        ]
+
+    def _has_changed(self) -> bool:
+        """A new job is where the others are, so the other hierarchies are listed in turn."""
+        usual = next((self._mounts[next(iter(places))] for _, places in self._found.values()), None)
+        mounts = {usual, next(self._turns)} if usual else self._mounts.values()
+        return any(_listings(mount) != self._listings.get(mount) for mount in mounts)
+
+    def _list(self, only: str | None) -> None:
         listings = {
             mount: _listing_of(mount, only) if only else _listings(mount)
             for mount in dict.fromkeys(self._mounts.values())
@@ -39,11 +56,6 @@ class JobLister:
         if listings != self._listings:
             self._listings, self._found = listings, self._jobs_in(listings)
             self._occupied = {p: group for p, group in self._occupied.items() if p in self._found}
-        return [
-            group
-            for path, (group, places) in self._found.items()
-            if path in populated or self._is_populated(path, places)
-        ]
 
     def _jobs_in(self, listings: Mapping[str, _Listings]) -> dict[str, _Found]:
         found: dict[str, dict[str, str]] = {}
