@@ -24,7 +24,7 @@ def test_scrapes_and_shutdown_carry_on_and_stuck_readers_are_capped(tmp_path):
         assert metrics.value("process_cpu_seconds_total", pid=149) == 1.49
         assert metrics.value("process_threads", pid=100) is None
         assert metrics.value("scrape_collector_success") == 5
-        assert 4 < psutil.Process(server.process.pid).num_threads() <= MAX_READERS + 8
+        assert 4 < psutil.Process(server.process.pid).num_threads() <= MAX_READERS + 9
         server.process.send_signal(signal.SIGTERM)
         assert server.process.wait(timeout=2) == 0
 

@@ -1,6 +1,6 @@
 """Metrics of workloads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from corewatch.daemon.metrics.declare import LabelValues, Metric, Table
 from corewatch.model.snapshot import Snapshot
@@ -25,7 +25,7 @@ def _array_tasks(snapshot: Snapshot) -> Iterator[tuple[LabelValues, None]]:
             yield (account.workload.name, request.array_job, request.array_task), None
 
 
-def _peaks(snapshot: Snapshot) -> list[tuple[LabelValues, int | None]]:
+def _peaks(snapshot: Snapshot) -> Sequence[tuple[LabelValues, int | None]]:
     alive = [((each.workload.name,), each.memory_peak_bytes) for each in snapshot.workloads]
     return alive + [((each.workload,), each.memory_peak_bytes) for each in snapshot.ended]
 
