@@ -67,11 +67,13 @@ def _variables(lineage: Sequence[ProcessReading], spin: ProcessSpin) -> Iterator
     def setting(name: str, value: int, sure: bool = True) -> ThreadSetting:
         return ThreadSetting(name, value, process.command, setter_of(name, lineage), sure)
 
-    for names in (*_sizers(spin), [each for each in IN_FILES if each in spin.read_variables]):
+    in_file = [each for each in IN_FILES if each in spin.read_variables]
+    for names in (*_sizers(spin), in_file):
         values = {name: value for name in names if (value := number(process.environment, name))}
         if values:
             name = min((next(iter(values)), *values.keys() & CAPS), key=values.__getitem__)
-            yield setting(name, values[name])
+            # A file may only mention a name, or read it for code that is not running.
+            yield setting(name, values[name], sure=names is not in_file or values[name] > 1)
     for language in spin.mapped_runtimes & OF_PACKAGES.keys():
         ones = (name for name in OF_PACKAGES[language] if number(process.environment, name) == 1)
         yield from (setting(name, 1, sure=False) for name in ones)

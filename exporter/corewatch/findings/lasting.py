@@ -7,13 +7,14 @@ from msgspec.structs import replace
 from corewatch.findings.facts import WorkloadFacts
 from corewatch.findings.judge import CAUSE_OF
 from corewatch.findings.verdict import verdict_on
-from corewatch.model.account import SITE_CAUSES, USEFUL, Account
+from corewatch.model.account import IDLE, RESERVED, SITE_CAUSES, USEFUL, Account
 from corewatch.model.findings import Finding
 
 # On a shared machine, any healthy program has these for a moment.
 _OF_NOISE = ("thread_imbalance", "rank_imbalance", *SITE_CAUSES)
 # These end a run, or are booked only once they have outlasted a warm-up.
 _HOWEVER_BRIEF = ("stuck", "memory", "slow_code")
+_WITHHELD = "CpuThrottled"  # what it loses is in no account
 _MUCH_OF_IT = 0.4
 _LONGER_THAN_NOISE = 30.0  # seconds
 
@@ -28,6 +29,9 @@ def in_a_run(
     if cause not in _OF_NOISE and held >= _MUCH_OF_IT * seconds:
         return finding
     if cause and warns_of(cause, whole, counted):
+        return finding
+    least = max(whole.limits["lost_cpus"], whole.limits["lost_ratio"] * _in_use(whole.account))
+    if finding.name == _WITHHELD and finding.lost > least:
         return finding
     notable = cause and whole.share_of(cause) > whole.limits["lost_ratio"] / 2
     if held >= _LONGER_THAN_NOISE or (notable and cause not in _OF_NOISE):
@@ -51,7 +55,12 @@ def in_both_halves(finding: Finding, halves: Collection[Account], least: float) 
     cause = CAUSE_OF.get(finding.name)
     if not finding.warns or not cause or cause.name not in _OF_NOISE:
         return finding
-    if all(half.get(cause.name, 0.0) >= half.capacity * least / 2 for half in halves):
+    if all(half.get(cause.name, 0.0) >= _in_use(half) * least / 2 for half in halves):
         return finding
     note = "That was seen in only one half of the watch. Watch for longer to see whether it lasts."
     return replace(finding, severity="info", evidence=f"{finding.evidence} {note}".strip())
+
+
+def _in_use(account: Account) -> float:
+    """Spare cores hide no loss."""
+    return account.capacity - account.get(IDLE, 0.0) - account.get(RESERVED, 0.0)

@@ -18,6 +18,7 @@ from corewatch.model.text import duration
 
 _NAMED_SHARE, _MOST = 0.15, 0.5
 _SLOW_START_SECONDS, _SLOW_START_SHARE = 8.0, 0.4
+_MOMENT_SECONDS = 1.5  # such as to save a result
 
 
 def serial_finding(job: WorkloadFacts, time: SerialTime, kind: str) -> Finding | None:
@@ -35,7 +36,9 @@ def serial_finding(job: WorkloadFacts, time: SerialTime, kind: str) -> Finding |
 
 def _may_be_a_start_up(time: SerialTime) -> bool:
     """Large libraries take some seconds to load, however long the real run would be."""
-    at_the_start = all(end <= _SLOW_START_SECONDS for _, end in time.spans)
+    later = (end - start for start, end in time.spans if end > _SLOW_START_SECONDS)
+    # Turns that recur throughout the run are no start-up, however short each is.
+    at_the_start = sum(later) <= (_MOMENT_SECONDS if len(time.spans) == 2 else 0.0)
     minor = time.seconds < _SLOW_START_SHARE * time.run_seconds
     return time.seconds <= START_UP_SECONDS or (at_the_start and minor)
 

@@ -21,17 +21,18 @@ def happened(job: WorkloadFacts) -> str:
     if not (setting := job.thread_setting):
         return ""
     program, typed = setting.program or "Its program", written(setting.name, setting.number)
+    setter = SETTERS[setting.set_by].happened if setting.set_by in SETTERS else ""
     if not setting.sure:
         then = "holds it to one" if holds(setting) else "is more than it keeps busy"
         if not setting.name.startswith("-"):
-            return f"{program} was started with {typed}. If it goes by that, it gets one core."
+            started = Prose(f"{program} was started with {typed}.") + setter
+            return started + "If it goes by that, it gets one core."
         return f"{program} was started with {typed}. If that is its number of threads, that {then}."
     if not holds(setting):
         return (
             f"{program} was told to use {setting.number} threads or workers, by {typed}, but it "
             "keeps far fewer busy."
         )
-    setter = SETTERS[setting.set_by].happened if setting.set_by in SETTERS else ""
     if _is_in_a_variable(setting):
         setter = f"That option is in the variable {setting.set_by}."
     return Prose(f"{program} is held to one core by {typed}.") + setter

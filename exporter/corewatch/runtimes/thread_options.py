@@ -12,7 +12,7 @@ _COMMON_POOL = "-Djava.util.concurrent.ForkJoinPool.common.parallelism"
 # In any program.
 _PLAIN = re.compile(
     r"--?(?:(?:n|num|max)[-_]?)?"
-    r"(?:threads?|cores|cpus?|jobs|workers|procs?|processes|processors|domains)"
+    r"(?:threads?|cores|cpus?|jobs|workers|procs?|processes|processors)"
     r"|--?(?:parallel(?:ism)?|concurrency|thread[-_]count|worker[-_]threads|numThreads|nThreads)"
     rf"|--runThreadN|-XX:ActiveProcessorCount|{re.escape(_COMMON_POOL)}"
     r"|-Djdk\.virtualThreadScheduler\.parallelism"
@@ -30,12 +30,8 @@ _SHORT = {
     "-c": r"snakemake",
     "-P": r"xargs",
 }
-_LIKELY = (
-    "-t",
-    "-j",
-    "-T",
-    "-nt",
-)  # in another program, these may as well be a threshold or a time
+# In another program, these may as well be a threshold, a time or the parts of a model.
+_LIKELY = ("-t", "-j", "-T", "-nt", "--domains")
 _BESIDE_THE_MAIN_THREAD = ("-@", _COMMON_POOL)
 _JOINED = re.compile(r"(-[-\w.:@]+)=([0-9]{1,4})|-(?:[0-9]{1,2})?([a-zA-Z@])([0-9]{1,4})")
 _NUMBER = re.compile(r"[0-9]{1,4}")

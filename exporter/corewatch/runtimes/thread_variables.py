@@ -1,6 +1,6 @@
 """Variables that limit a program's threads, beyond those of a runtime that samples show."""
 
-# A file that holds one of these names reads it, however it was linked. The strongest come first.
+# A file that holds one of these names probably reads it. The strongest come first.
 IN_FILES = (
     "OPENBLAS_NUM_THREADS",
     "MKL_NUM_THREADS",

@@ -96,7 +96,7 @@ def test_the_strongest_setting_counts():
         ("fit -p 1 --seed 1 --threads-file 1 --threads one", None),
         ("xz -T0 in", None),
         ("xz -9T1 in", ("-T", 1, True)),
-        ("fit --domains 1", ("--domains", 1, True)),
+        ("fit --domains 1", ("--domains", 1, False)),
         ("samtools sort -@ 1", None),
         (("bash", "-c", "fit --threads 1"), None),
         (("fit", *"a" * 31, "b --threads 1 c"), ("--threads", 1, True)),
@@ -117,6 +117,12 @@ def test_a_variable_whose_name_is_in_the_running_file_is_named():
     spin = ProcessSpin(read_variables=frozenset({"RAYON_NUM_THREADS"}))
     assert found(("fit", {"RAYON_NUM_THREADS": "1", **ONE}), spin=spin).name == "RAYON_NUM_THREADS"
     assert found(("fit", ONE), spin=spin) is None
+
+
+def test_a_file_may_only_mention_a_variable():
+    spin = ProcessSpin(read_variables=frozenset({"RAYON_NUM_THREADS"}))
+    said = words(found(("fit", {"RAYON_NUM_THREADS": "1"}), spin=spin))
+    assert "If so, set RAYON_NUM_THREADS=16" in said.next_time
 
 
 def test_a_package_s_variable_is_only_presumed():

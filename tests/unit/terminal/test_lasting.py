@@ -27,6 +27,7 @@ def warning(name):
         ("SyncStall", 15, {"sync": 0.3}, "warning"),
         ("Stuck", 3, {"stuck": 0.2}, "warning"),
         ("HostOversubscribed", 3, {}, None),
+        ("CpuThrottled", 6, {}, "warning"),
     ],
 )
 def test_a_warning_must_have_cost_the_whole_run_enough(name, held, lost, severity):
@@ -49,4 +50,23 @@ def test_a_slow_start_of_a_short_run_is_a_note(start, alone, severity):
     account = Account({"useful": 16 - 15 * alone / 20, "serial": 15 * alone / 20})
     whole = WorkloadFacts.of_account("run/1", account, WorkloadFacts.limits)
     time = SerialTime(20, alone, 16, ((start, start + alone),), {})
+    assert serial_finding(whole, time, "phase").severity == severity
+
+
+def test_a_brief_pause_by_a_quota_is_left_out():
+    whole = WorkloadFacts.of_account("run/1", Account({"useful": 16}), WorkloadFacts.limits)
+    assert in_a_run(warning("CpuThrottled"), 3, 20, whole, ()) is None
+
+
+def test_a_steady_loss_beside_many_spare_cores_is_in_both_halves():
+    halves = [Account({"useful": 2, "thread_imbalance": 2, "reserved": 60})] * 2
+    assert in_both_halves(warning("ThreadStraggler"), halves, 0.17).severity == "warning"
+
+
+@pytest.mark.parametrize(("tail", "severity"), [(1, "info"), (4, "warning")])
+def test_a_moment_at_the_end_does_not_make_a_slow_start_a_fault(tail, severity):
+    alone = 5 + tail
+    account = Account({"useful": 128 - 127 * alone / 25, "serial": 127 * alone / 25})
+    whole = WorkloadFacts.of_account("run/1", account, WorkloadFacts.limits)
+    time = SerialTime(25, alone, 128, ((0, 5), (25 - tail, 25)), {})
     assert serial_finding(whole, time, "phase").severity == severity
