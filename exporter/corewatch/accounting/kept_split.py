@@ -38,6 +38,7 @@ class KeptSplit:
         self.seen, self.account = seen, account
         self.seconds = 0.0  # for which it has been kept
         self.fits = True  # the CPU time that its cgroup counts, which a move takes away unannounced
+        self._tolerance = _WELL_SHARE * max(account.capacity, 1.0)
         self._taken_share = account.get(_NEIGHBOR, 0.0) / (seen.contention.queued or 1.0)
         # Neighbours take much of its time, and what they leave it goes to its own work.
         self.gives_way = (
@@ -53,7 +54,7 @@ class KeptSplit:
         ran += (now.system_seconds or 0.0) - (last.system_seconds or 0.0)
         queued = (now.queue_seconds or 0.0) - (last.queue_seconds or 0.0)
         more_work = ran / interval - seen.running
-        self.fits = self.gives_way or abs(more_work) < _WELL_SHARE * max(cores.capacity, 1.0)
+        self.fits = self.gives_way or abs(more_work) < self._tolerance
         cores[USEFUL] = max(cores[USEFUL] + more_work * seen.threads_per_core, 0.0)
         if self._taken_share:
             cores[_NEIGHBOR] = self._taken_share * queued / interval

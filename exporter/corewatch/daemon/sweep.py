@@ -166,8 +166,10 @@ class Sweeper:
 
         A starved sweep reads its counters long after the stamp. The rest is left for the next one.
         """
-        late, interval = _since(self._swept, time.monotonic()), self._interval
-        if not late or not interval or late < _LATE_SHARE * interval:
+        interval, swept = self._interval, self._swept
+        if not interval or swept is None:
+            return 1.0
+        if (late := time.monotonic() - swept) < _LATE_SHARE * interval:
             return 1.0
         return interval / (interval + late)
 

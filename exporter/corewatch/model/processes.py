@@ -111,6 +111,8 @@ def queues_otherwise(
 
     What is more than its busy `threads` can have waited belongs to an earlier interval.
     """
+    if -least <= cores - usual <= least:
+        return False
     cores, usual = min(cores, threads), min(usual, threads)
     return abs(cores - usual) > least + max(cores, usual) * min(max(0.25, 1 / interval), 0.8)
 

@@ -60,7 +60,7 @@ class Identity:
         if self.manager == launches.MANAGER or process.command in BATCH_DAEMONS:
             return False
         seconds = process.usage.cpu_seconds
-        if self.user == str(process.uid):
+        if self.user != process.user and self.user == str(process.uid):
             self.user = process.user  # its name may have been found since
         if process.command == self.command:
             self.main_seconds = max(self.main_seconds, seconds)

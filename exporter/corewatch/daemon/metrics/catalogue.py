@@ -57,10 +57,14 @@ class Family(NamedTuple):
 def families(snapshot: Snapshot) -> Iterator[Family]:
     """The metrics that have at least one series."""
     for table in TABLES:
-        for metric, rows in _served(table, snapshot):
-            labels, values = metric.columns(*rows)
-            if values:
-                yield Family(metric, table.label_names(metric), labels, values)
+        yield from families_of(table, snapshot)
+
+
+def families_of(table: Table[Any], snapshot: Snapshot) -> Iterator[Family]:
+    for metric, rows in _served(table, snapshot):
+        labels, values = metric.columns(*rows)
+        if values:
+            yield Family(metric, table.label_names(metric), labels, values)
 
 
 def _served(table: Table[Any], snapshot: Snapshot) -> list[tuple[Metric[Any], tuple[Any, ...]]]:

@@ -37,7 +37,7 @@ class Metric(Generic[Row]):
         values: list[Any] = [*map(self.value, rows)]
         if self.by:
             pairs = zip(labels, values, strict=True)
-            labels = [(*own, extra) for own, parts in pairs if parts for extra in parts]
+            labels = [own + (extra,) for own, parts in pairs if parts for extra in parts]  # noqa: RUF005 (faster)
             values = [part for parts in values if parts for part in parts.values()]
         present = [*map(is_not, values, repeat(None))]
         if all(present):
@@ -53,6 +53,7 @@ class Table(Generic[Row]):
     labels: tuple[str, ...]
     rows: Callable[[Snapshot], Iterable[tuple[LabelValues, Row]]]
     metrics: tuple[Metric[Row], ...]
+    lasting: bool = False  # it shows only the workloads' `Workload` records
 
     def label_names(self, metric: Metric[Row]) -> tuple[str, ...]:
         return (*self.labels, metric.by) if metric.by else self.labels

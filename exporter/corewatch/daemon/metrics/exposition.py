@@ -4,11 +4,11 @@ prometheus-client's encoders escape and sort every label of every sample anew, w
 than the whole sweep. A test holds this output equal to theirs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import json
 
-from corewatch.daemon.metrics.catalogue import Family, families
+from corewatch.daemon.metrics.catalogue import TABLES, Family, families_of
 from corewatch.daemon.metrics.declare import LabelValues
 from corewatch.model.snapshot import Snapshot
 
@@ -53,6 +53,7 @@ class _Lines:
 
 
 _lines: dict[str, _Lines] = {}  # by metric
+_lasting: dict[int, tuple[object, list[Family]]] = {}  # by table, with what they were made from
 
 
 def render(snapshot: Snapshot, openmetrics: bool = False) -> bytes:
@@ -64,7 +65,7 @@ def text_parts(snapshot: Snapshot, openmetrics: bool) -> list[bytes]:
     most_series: dict[tuple[str, ...], int] = {}
     before = _lines.copy()
     _lines.clear()
-    for found in families(snapshot):
+    for found in _families(snapshot):
         metric, label_names, labels, values = found
         name = metric.name
         family = name.removesuffix("_total") if openmetrics else name
@@ -79,6 +80,14 @@ def text_parts(snapshot: Snapshot, openmetrics: bool) -> list[bytes]:
     if openmetrics:
         parts.append(b"# EOF\n")
     return parts
+
+
+def _families(snapshot: Snapshot) -> Iterator[Family]:
+    records = [each.workload for each in snapshot.workloads], snapshot.with_evidence
+    for number, table in enumerate(TABLES):
+        if table.lasting and _lasting.get(number, (None,))[0] != records:
+            _lasting[number] = records, [*families_of(table, snapshot)]
+        yield from _lasting[number][1] if table.lasting else families_of(table, snapshot)
 
 
 def _numbers(values: Sequence[float]) -> list[bytes]:

@@ -71,6 +71,7 @@ TABLES = (
                 lambda request: request.parts if request.parts > 1 else None,
             ),
         ),
+        lasting=True,
     ),
     Table[None](
         "Workloads",
@@ -83,6 +84,7 @@ TABLES = (
                 lambda _: 1,
             ),
         ),
+        lasting=True,
     ),
     Table[None](
         "Workloads",
@@ -95,6 +97,7 @@ TABLES = (
                 lambda _: 1,
             ),
         ),
+        lasting=True,
     ),
     Table[tuple[float, float | None]](
         "Workloads",

@@ -170,6 +170,7 @@ TABLES = (
         ("workload", "account", "partition"),
         _requests,
         (Metric("workload_batch_info", "Always 1. Where a batch job is booked.", lambda _: 1),),
+        lasting=True,
     ),
     Table[None](
         "Workloads",
@@ -182,6 +183,7 @@ TABLES = (
                 lambda _: 1,
             ),
         ),
+        lasting=True,
     ),
     Table[WorkloadFigures](
         "Workloads",

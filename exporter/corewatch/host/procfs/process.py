@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import lt
 
 from corewatch.host.descriptors import NOT_KEPT, KeptDescriptors
 from corewatch.host.files import PAGE_BYTES, TICKS_PER_SECOND, list_directory, read_once
@@ -145,14 +146,16 @@ class TrackedProcess:
         threads.update(self.stat, interval, clock)
         self.restless = self.stat.runnable or threads.active
         usage = Usage(
-            max(user / TICKS_PER_SECOND, old.usage.user_seconds),
-            max(system / TICKS_PER_SECOND, old.usage.system_seconds),
+            user / TICKS_PER_SECOND,
+            system / TICKS_PER_SECOND,
             threads.queue_ns / 1e9,
             threads.switches - threads.involuntary,
             threads.involuntary,
-            max(minor + major, old.usage.page_faults),
-            max(major, old.usage.major_faults),
+            minor + major,
+            major,
         )
+        if any(map(lt, usage, old.usage)):
+            usage = Usage._make(map(max, usage, old.usage))
         fields: list[object] = [*old]
         fields[_RESIDENT], fields[_USAGE] = resident * PAGE_BYTES, usage
         fields[_BUSY] = tuple(threads.busy)
