@@ -1,6 +1,7 @@
 /* sharing MODE THREADS: threads that use memory together, well or badly, for ever. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,6 +16,7 @@
 
 typedef unsigned long word;
 static long threads;
+static FILE *file;
 
 static word next(word *state) { return *state = *state * 6364136223846793005UL + 1; }
 
@@ -58,6 +60,7 @@ EACH(histogram, bins[state >> 58]++)
 EACH(racing, state += seed; seed = state)
 EACH(drawing, state += rand())
 EACH(locking, pthread_mutex_lock(&mutex); seed += state; pthread_mutex_unlock(&mutex))
+EACH(printing, fprintf(file, "%d %f\n", i, i * 0.5))
 EACH(forked, *across += state & 3)
 EACH(forked_apart, events += state & 3)
 /* Each read depends on the one before, so that these loads hold most of the samples. */
@@ -98,7 +101,7 @@ static const struct {
 } modes[] = {MODE(adjacent),  MODE(apart),       MODE(counter),      MODE(own_counter),
              MODE(histogram), MODE(racing),      MODE(drawing),      MODE(locking),
              MODE(forked),    MODE(forked_apart), MODE(reading),     MODE(record_high),
-             MODE(allocating), MODE(streaming),  MODE(moving)},
+             MODE(allocating), MODE(streaming),  MODE(moving),       MODE(printing)},
   *mode = modes;
 
 static void *run(void *index) {
@@ -108,6 +111,7 @@ static void *run(void *index) {
 int main(int argc, char **argv) {
     while (strcmp(mode->name, argv[1])) mode++;
     threads = atol(argv[2]);
+    if (mode->round == printing) file = fopen("/dev/null", "w");
     across = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pthread_t thread;
     for (long i = 1; i < threads; i++) {

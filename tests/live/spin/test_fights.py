@@ -58,6 +58,15 @@ def test_a_fight_is_found_and_nothing_is_named_unasked(mode, kind):
         assert {fight.name for spin in watch.latest.values() for fight in spin.fights} == {""}
 
 
+def test_a_lock_of_the_c_library_is_found_by_its_calls_to_the_kernel():
+    def found():
+        own = verdicts(watch, 1)
+        return own and sum(f.share for f in own[0] if f.kind in ("stdio", "library")) > 0.2
+
+    with watching(quietly("printing")) as watch:
+        assert watch.until(found, seconds=20)
+
+
 @pytest.mark.parametrize(
     "mode",
     [

@@ -26,6 +26,7 @@ _LEAST_SAMPLES, _HOT_SHARE, _SUSPECT_SHARE = 15, 0.02, 0.1
 _FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_WHILE_FIGHTING = 1.0, 120.0, 30.0
 _CLEARED_PAUSES = 5  # for which code that was seen not to fight is left alone
 _LIBRARY_DATA_BYTES = 1 << 19  # from the end of the C library's code to that of its variables
+_LIBC = re.compile(r"libc[-.]")
 _RANK = {kind: rank for rank, kind in enumerate(HIDDEN_LOCKS)}
 
 
@@ -154,7 +155,7 @@ class ProcessFights:
             for address in counts.keys() & kinds.keys():
                 # Where the kernel is not sampled, the time there may be that of a lock's futex.
                 seconds = thread.run_seconds if kernel or kinds[address] in _RANK else in_user
-                share = counts[address] / counts.total() * self._believed(address)
+                share = counts[address] / counts.total() * self._contended[address].share
                 shares[kinds[address]] += seconds * share * self.works_at(address)
         if not sampled:
             return None
@@ -164,12 +165,6 @@ class ProcessFights:
             if named and (name := self._names.get(self._contended[at].instruction))
         }
         return tuple(Fight(k, names.get(k, ""), each / sampled) for k, each in shares.items())
-
-    def _believed(self, address: int) -> float:
-        """A lock calls the kernel only if it is contended, however few samples its writes have."""
-        place, operands = self._contended[address], self.operands.get(address, ())
-        is_a_lock = self._libraries[place.instruction] and any(each.futex for each in operands)
-        return 1.0 if is_a_lock else place.share
 
     def _kinds(self) -> dict[int, str]:
         """A library's inner functions have no names, but use the same line as its public ones."""
@@ -210,6 +205,12 @@ class ProcessFights:
             with contextlib.suppress(OSError, OverflowError):
                 code = os.pread(descriptor or 0, end - start, mapping.position(start))
                 found[address] = operands_around(code, address - start)
+        calls = [at for at, operands in found.items() if any(each.futex for each in operands)]
+        if calls and descriptor is not None and mapping.file and _LIBC.match(mapping.file.name):
+            # Its own locks call the kernel only after an atomic write, which seldom has a sample.
+            for at, kind in fight_names.library_kinds(mapping, descriptor, calls).items():
+                if kind == LIBRARY:
+                    found[at] = tuple(each._replace(writes=True, atomic=True) for each in found[at])
         self.operands = self.operands | found
 
     def _find_libraries(self, mapping: Mapping, descriptor: int | None, wanted: list[int]) -> None:
