@@ -12,6 +12,7 @@ from corewatch.model.config import AlertSettings
 from corewatch.model.phases import Stretch
 from corewatch.model.spin import ProcessSpin, SpinReading
 from corewatch.views.run.recorder import Recorder
+from corewatch.views.terminal.young_compiling import unless_warming_up
 from testbed.simulation.watch import scraped, watch
 from tests.simulated.scenes import batch, node
 
@@ -99,3 +100,16 @@ def test_what_counts_as_an_end(pattern, seconds, ended):
         for at, each in enumerate(pattern)
     ]
     assert ended_early(stretches) is ended
+
+
+@pytest.mark.parametrize(
+    ("kind", "age", "severity"),
+    [("julia_jit", 10, "info"), ("julia_jit", 60, "warning"), ("yaml", 10, "warning")],
+)
+def test_a_short_watch_does_not_warn_of_a_young_program_that_compiles(kind, age, severity):
+    (finding,) = summary(kind, 450).findings
+    process = SimpleNamespace(usage=SimpleNamespace(cpu_seconds=2 * age))
+    live = SimpleNamespace(processes=[process], busy=[1, 2])
+    account = SimpleNamespace(workload=finding.workload, details=[Detail("slow_code", kind, "", 1)])
+    snapshot = SimpleNamespace(live_workloads={finding.workload: live}, accounts=[account])
+    assert unless_warming_up(finding, [snapshot]).severity == severity

@@ -25,6 +25,7 @@ from corewatch.views.terminal.shown import shown, unseen
 from corewatch.views.terminal.table import WorkloadTable
 from corewatch.views.terminal.terminal_json import document
 from corewatch.views.terminal.usage import WorkloadUsage, usages
+from corewatch.views.terminal.young_compiling import unless_warming_up
 
 _SHORTEST_INTERVAL = 0.5
 _MOST_SWEEPS = 30
@@ -77,7 +78,7 @@ def explain(
         in_both_halves(
             each, [h[each.workload].account for h in halves if each.workload in h], least
         )
-        for each in found
+        for each in (unless_warming_up(finding, judged) for finding in found)
     )
     troubled = {finding.workload for finding in found}
     code = CodeTotals(snapshots[1:])
