@@ -18,7 +18,8 @@ _FOR_A_THREAD = (
     "whether another thread has something for it",
     "Use a call that waits: take() in place of poll() in Java, recv() in place of try_recv() in "
     "Rust, a select with no default in Go, or a condition variable or future.wait() in C++. If you "
-    "cannot, sleep for a millisecond each time that nothing has arrived.",
+    "cannot, sleep for a millisecond each time that nothing has arrived. If that loop also does "
+    "the work, it must not wait: let it ask only at every thousandth pass.",
 )
 # By kind: what it keeps asking, and what to do instead.
 _POLLS = {

@@ -54,3 +54,8 @@ def test_one_that_looks_up_files_may_be_going_through_a_list_in_its_memory(secon
     process = {"resident_bytes": 10**9, "usage": Usage(0, seconds)}
     found = details(Observation(None, 2, 2), "files", 2, **process)
     assert sum(each.cores for each in found) == cores
+
+
+@pytest.mark.parametrize("n", [2, 63])
+def test_a_team_that_spins_for_one_of_its_threads_does_not_poll(n):
+    assert not details(Observation(None, n + 1, n + 1), "flag", n, workers=1)

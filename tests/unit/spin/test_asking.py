@@ -57,6 +57,10 @@ def asks(*seconds):
         ("*c:fstatat64=62 c:fstatat64=3 *:=4 :=4 libjvm.so:=17 c:=10", "files"),
         # Their lookalikes.
         ("libpool.so:waits=100", None),
+        ("libjvm.so:waits=100", None),
+        ("*c:sched_yield=70 c:sched_yield=12 own:main=18", None),
+        ("go:runtime.chanrecv=16 go:runtime.selectnbrecv=6 go:main=78", None),
+        ("go:time.Now=40 go:main=60", None),
         ("*c:sched_yield=80 c:sched_yield=12 libopenblas.so.0:=8", None),
         ("c:pthread_mutex_lock=48 c:=27 own:main=25", None),
         ("c:pthread_mutex_lock=55 c:=30 own:looks=10 own:main=5", None),
@@ -81,3 +85,19 @@ def test_goroutines_that_poll_count_by_their_share_of_a_thread():
 
 def test_a_thread_that_has_done_its_share_and_spins_is_waiting_for_its_peers():
     assert asks(*["own:main=100"] * 9, *["own:waits=100"] * 6).about is None
+
+
+WORKS, SPINS = "own:main=300", "own:waits=300"
+
+
+@pytest.mark.parametrize(
+    "seconds",
+    [([WORKS] + [SPINS] * 9) * 3, [WORKS] * 5 + [SPINS] * 45],
+    ids=["in each round", "once"],
+)
+def test_so_is_one_whose_share_is_a_tenth(seconds):
+    assert asks(*seconds).about is None
+
+
+def test_a_poller_may_have_had_a_short_start():
+    assert asks(WORKS, *[SPINS] * 6).about == "flag"

@@ -45,7 +45,7 @@ def busy_polls(now: Activity, seen: Observation) -> Iterator[Detail]:
             else:
                 cores = working if asks.share is None else asks.share * whole
                 yield Detail("wasted_work", asks.about, process.command, cores)
-    if spinners and _wait_for_others(now, seen):
+    if spinners and _wait_for_others(len(spinners), now, seen):
         yield from spinners
     for own, detail in in_python:
         if own >= _ENOUGH_LOOKS or looks[detail.name] >= 2 * _ENOUGH_LOOKS:
@@ -63,13 +63,16 @@ def _in_vain(asks: Asking, process: ProcessReading, thread: BusyThread, now: Act
     return asks.about != "reads" or _reads_bring(process, now) is False
 
 
-def _wait_for_others(now: Activity, seen: Observation) -> bool:
-    """For one that works or sleeps. If all spin, it is for a lock, for a core or for ever."""
+def _wait_for_others(spinners: int, now: Activity, seen: Observation) -> bool:
+    """For one that works or sleeps. If all spin, it is for a lock, for a core or for ever.
+
+    Where many spin for a few, those few are the cause, and a sleep would gain nothing.
+    """
     spins = [(now.spins[p.pid], t.tid) for p, t in now.live.busy if p.pid in now.spins]
     if seen.peers.ranks_wait:
         return False
-    if any(spin.spin_ratios.get(tid, 1.0) < 1 - _WORKS for spin, tid in spins):
-        return True
+    if workers := sum(spin.spin_ratios.get(tid, 1.0) < 1 - _WORKS for spin, tid in spins):
+        return spinners <= workers
     at_work = len(spins) > 1 and any(tid in spin.in_program for spin, tid in spins)
     return not at_work and seen.contention.surplus <= 0 and has_sleeper(now, seen)
 

@@ -67,7 +67,8 @@ def asking(sites: Mapping[Site, int], kernel: Mapping[Site, int], system: float)
     share = (1 - system) * calls.total() / samples + credited
     own = sum(count for site, count in sites.items() if _is_own(site)) * (1 - system) / samples
     # Python's loops are judged by their bytecode, and a receive may well have brought something.
-    sure = kind != "receives" and all(site.runtime != "python" for site in sites)
+    # A Go program's own code lies in one file with its runtime's.
+    sure = kind != "receives" and all(site.runtime not in ("python", "go") for site in sites)
     if share < _ONLY_ASKS and not (sure and share >= _least(sites, kind) and own <= _OWN_CODE):
         return None
     return Asking(_QUESTIONS.get(kind, "events"))
@@ -80,9 +81,19 @@ def only_spins(sites: Mapping[Site, int]) -> bool:
         return False
     if any(site.runtime and _is_own(site) for site in own):
         return False
-    spins = sum(n for site, n in sites.items() if site.by_shape or site.role is Role.YIELD)
+    spins = sum(
+        count
+        for site, count in sites.items()
+        if (site.by_shape and ".so" not in site.library) or site.role is Role.YIELD
+    )
     yields = any(site.role is Role.YIELD for site in sites)
     return spins >= (_ONLY_ASKS if yields else _ONLY_SPINS) * sum(sites.values()) >= MIN_SAMPLES
+
+
+def own_work(sites: Mapping[Site, int]) -> int:
+    """The samples that are in the program's own code, and not waiting."""
+    own = (site for site in sites if _is_own(site) or ".so" not in site.library)
+    return sum(sites[site] for site in own if site.role is Role.WORK)
 
 
 def _calls(sites: Mapping[Site, int]) -> Counter[str]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from corewatch.host.sampling.asking import asking, only_spins
+from corewatch.host.sampling.asking import asking, only_spins, own_work
 from corewatch.host.sampling.file_code import IN_NO_FILE, Role, Site
 from corewatch.host.sampling.owner import whose_work
 from corewatch.model.code import GENERATED
@@ -25,6 +25,8 @@ _HELPER_SHARE = 0.7
 _UNREADABLE_SHARE = 0.2
 _ASKING_SHARE = 0.03  # below which no closer look is needed
 _HAS_WORKED = 0.25  # of all its samples. One that has waits for its peers, and is no poller
+# So does one that works for so much of its time after its start. A yield's loop counts as work.
+_START_SECONDS, _WORKS, _WORKS_BESIDE_YIELDS = 1.5, 0.03, 0.1
 # Libraries that a poller calls as it waits.
 _ON_BEHALF = re.compile(rf"{SYSTEM_FILES}|ld-|libevent|libpmix|\[vdso")
 
@@ -73,6 +75,8 @@ class Window:
     def __init__(self) -> None:
         self._batches: list[Batch] = []
         self._samples = self._spinning = 0.0  # since it was first watched
+        self._starting_seconds = _START_SECONDS  # that are left, until it first spins
+        self._run_seconds = self._work_seconds = 0.0  # since then
 
     @property
     def latest(self) -> Batch:
@@ -92,12 +96,25 @@ class Window:
         if not samples:
             return None
         found = _estimate(kept, samples)
+        spins = bool(found.asks and found.asks.about == "flag")
+        self._count(batch, found.spin_ratio or 0.0, spins)
+        return found._replace(asks=None) if spins and self._has_worked() else found
+
+    def _count(self, batch: Batch, spin_ratio: float, spins: bool) -> None:
         self._samples += batch.samples
-        self._spinning += batch.samples * (found.spin_ratio or 0.0)
-        has_worked = self._spinning < (1 - _HAS_WORKED) * self._samples
-        if has_worked and found.asks and found.asks.about == "flag":
-            return found._replace(asks=None)
-        return found
+        self._spinning += batch.samples * spin_ratio
+        self._starting_seconds = 0.0 if spins else self._starting_seconds - batch.run_seconds
+        if self._starting_seconds <= 0 and batch.samples:
+            unsampled = _system_share([batch]) if batch.kernel is None else 0.0
+            share = (1 - unsampled) * own_work(batch.user) / batch.samples
+            self._run_seconds += batch.run_seconds
+            self._work_seconds += batch.run_seconds * share
+
+    def _has_worked(self) -> bool:
+        sites = (site for each in self._batches for site in (*each.user, *(each.kernel or ())))
+        least = _WORKS_BESIDE_YIELDS if any(s.role is Role.YIELD for s in sites) else _WORKS
+        at_first = self._spinning < (1 - _HAS_WORKED) * self._samples
+        return at_first or self._work_seconds > least * self._run_seconds
 
 
 def _estimate(batches: list[Batch], samples: int) -> Estimate:
