@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from corewatch.accounting.deltas import NOTHING, UsageDeltas
+from corewatch.accounting.newcomers import Alive
 from corewatch.accounting.selection import RecentDemand, most_deserving
 from corewatch.model.processes import ProcessFigures, ProcessReading
 from corewatch.model.workloads import OTHER, LiveWorkload
@@ -16,6 +17,8 @@ class ProcessTracker:
         self._activity = RecentDemand[int]()
         self._most_threaded: set[int] = set()
         self._shown: set[int] = set()
+        self._chosen_from: tuple[set[int], int] = set(), 0  # the candidates, and the limit
+        self._threads: dict[int, int] = {}  # of each of them, then
         self._spin: dict[tuple[int, int], float] = {}
 
     def update(
@@ -29,25 +32,37 @@ class ProcessTracker:
     ) -> tuple[tuple[ProcessFigures, ...], int]:
         """The accounts, and how many processes were left out for want of room."""
         alive = deltas.alive
-        scores = dict(self._activity.update(alive, deltas.processes, interval))
-        for ignored in live_workloads[OTHER.name].processes if OTHER.name in live_workloads else ():
-            del scores[ignored.pid]
-        young = [scores.pop(pid) for pid in newcomers if pid in scores]
-        threads = {pid: count for pid in scores if (count := alive[pid][0].threads) > 1}
-        self._most_threaded = most_deserving(threads, self._most_threaded, limit // _THREADED_PART)
-        for pid in self._most_threaded:
-            del scores[pid]
-        places = limit - len(self._most_threaded)
-        self._shown = self._most_threaded | most_deserving(scores, self._shown, places)
+        self._activity.update(alive, deltas.processes, interval)
+        ignored = live_workloads[OTHER.name].processes if OTHER.name in live_workloads else ()
+        ignored_pids = {process.pid for process in ignored}
+        young = (alive.keys() & newcomers) - ignored_pids
+        candidates = alive.keys() - ignored_pids - young
+        if (candidates, limit) != self._chosen_from or self._is_challenged(deltas):
+            self._choose(candidates, alive, limit)
         self._add_spin(alive, spun)
         accounts = tuple(
             self._account(*alive[pid], deltas, interval) for pid in sorted(self._shown)
         )
         return accounts, len(alive) - len(young) - len(accounts)
 
-    def _add_spin(
-        self, alive: Mapping[int, tuple[ProcessReading, str]], spun: Mapping[int, float]
-    ) -> None:
+    def _is_challenged(self, deltas: UsageDeltas) -> bool:
+        """Only a process that ran can have more or fewer threads."""
+        threads, alive = self._threads, deltas.alive
+        return not self._shown.issuperset(self._activity.notable() & threads.keys()) or any(
+            alive[pid][0].threads != threads[pid] for pid in deltas.processes if pid in threads
+        )
+
+    def _choose(self, candidates: set[int], alive: Alive, limit: int) -> None:
+        self._chosen_from = candidates, limit
+        self._threads = {pid: alive[pid][0].threads for pid in alive if pid in candidates}
+        threaded = {pid: count for pid, count in self._threads.items() if count > 1}
+        self._most_threaded = most_deserving(threaded, self._most_threaded, limit // _THREADED_PART)
+        rest = (pid for pid in self._threads if pid not in self._most_threaded)
+        scores = {pid: self._activity.of(pid) for pid in rest}
+        places = limit - len(self._most_threaded)
+        self._shown = self._most_threaded | most_deserving(scores, self._shown, places)
+
+    def _add_spin(self, alive: Alive, spun: Mapping[int, float]) -> None:
         self._spin = {
             (pid, start): seconds
             for (pid, start), seconds in self._spin.items()

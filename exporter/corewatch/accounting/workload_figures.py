@@ -146,13 +146,13 @@ class WorkloadTracker:
         allocations: Mapping[str, Allocation],
         limit: int,
     ) -> set[str]:
-        activity = self._activity.update(readings.live_workloads, deltas, readings.interval)
+        self._activity.update(readings.live_workloads, deltas, readings.interval)
         if len(allocations) <= limit:
             return set(allocations)
         scores = {}
         for name, allocation in allocations.items():
             given = allocation.allocated_cpus or 0.0
-            scores[name] = activity[name] + _ALLOCATION_BONUS * bool(given)
+            scores[name] = self._activity.of(name) + _ALLOCATION_BONUS * bool(given)
             scores[name] += _BATCH_BONUS * (name in readings.gpu_holders)
             if readings.live_workloads[name].workload.manager in BATCH_SYSTEMS:
                 delta = deltas.get(name, NOTHING)

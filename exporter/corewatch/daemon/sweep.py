@@ -32,7 +32,7 @@ from corewatch.host.sampling.sampler import SpinSampler
 from corewatch.model.config import Config
 from corewatch.model.cpus import CpuReading
 from corewatch.model.memory import WatchedCommand
-from corewatch.model.snapshot import LEAN, Snapshot
+from corewatch.model.snapshot import LEAN, Snapshot, Visibility
 from corewatch.model.workloads import LiveWorkload
 
 if TYPE_CHECKING:
@@ -86,6 +86,7 @@ class Sweeper:
         self._gpu_files, self._gpu_tracker = DeviceFiles(paths, offload), GpuTracker()
         self._code: CodeSweeper | None = None
         self._lean, self._words = LeanProfile(), FindingWords()
+        self._visibility: tuple[object, tuple[Visibility, ...]] = None, ()  # with what it is of
         self._observed = 0.0
         self._swept: float | None = None
         self._interval: float | None = None
@@ -106,7 +107,7 @@ class Sweeper:
             with step("cpu"):
                 snapshot = self._add_cores(snapshot, cpus, scan)
         if scan:
-            visibility = process_visibility(scan.processes, self._own_pid, scan.hung)
+            visibility = self._process_visibility(scan)
             snapshot = replace(
                 snapshot,
                 live_workloads=scan.live_workloads,
@@ -172,6 +173,12 @@ class Sweeper:
         if (late := time.monotonic() - swept) < _LATE_SHARE * interval:
             return 1.0
         return interval / (interval + late)
+
+    def _process_visibility(self, scan: Scan) -> tuple[Visibility, ...]:
+        facts = scan.grouping, scan.hung, scan.interval is None
+        if scan.grouping is None or facts != self._visibility[0]:
+            self._visibility = facts, process_visibility(scan.processes, self._own_pid, scan.hung)
+        return self._visibility[1]
 
     def _add_cores(self, snapshot: Snapshot, cpus: CpuReading, scan: Scan | None) -> Snapshot:
         busy = None

@@ -16,7 +16,7 @@ from corewatch.model.cgroups import Membership
 from corewatch.model.processes import ProcessReading
 
 # A sleeping process can be moved to another cgroup, so each sweep rechecks a share of them in turn.
-_RECHECKED_SHARE, _LEAST_RECHECKS, _MOST_RECHECKS = 1 / 32, 4, 24
+_RECHECKED_SHARE, _LEAST_RECHECKS, _MOST_RECHECKS = 1 / 32, 4, 16
 LIGHT_TURN = 4  # sweeps
 _LIGHT_SHARE = 0.01  # of a core. A whole turn of that is less than one busy interval
 
