@@ -114,3 +114,10 @@ def test_jobs_that_only_queue_on_an_oversubscribed_node_are_not_judged_one_by_on
     assert all(
         each.seconds["neighbor"] > WINDOW for each in snapshots[-1].accounts if each.elapsed_seconds
     )
+
+
+def test_a_job_that_sleeps_on_its_own_cores_has_words_on_an_oversubscribed_node():
+    crowd = (batch("c", [job % 2]) for job in range(16))
+    sleeper = batch("c", [2, 3], threads=2, work=0.2, wakes=20)
+    words = scraped(node(4, sleeper, *crowd), WINDOW)[-1].wordings
+    assert [each.alert for each in words] == ["CorewatchIdleAllocation"]

@@ -8,11 +8,14 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from corewatch.daemon.web.connections import MAX_CONNECTIONS, Connection
+from corewatch.daemon.web.messages import plain
 from corewatch.daemon.web.routes import MAX_SCRAPES
 from corewatch.daemon.web.server import Server
 from corewatch.model.errors import UserError
@@ -75,6 +78,21 @@ def test_odd_requests_get_a_status(site, data, status):
 def test_a_busy_port_is_named(site):
     with pytest.raises(UserError, match=f"127.0.0.1:{site.port}: Address already in use$"):
         Server(f"127.0.0.1:{site.port}", routes=None)
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_it_goes_on_accepting_whatever_ends_a_connections_thread():
+    def respond(request):
+        if request.path == "/fails":
+            raise SystemExit  # which no handler catches
+        return plain(HTTPStatus.OK, "Fine.")
+
+    server = Server("127.0.0.1:0", SimpleNamespace(respond=respond))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    for path in ("/fails", "/", "/", "/fails", "/fails", "/fails", "/fails", "/"):
+        with socket.create_connection(("127.0.0.1", server.port), timeout=30) as client:
+            client.sendall(f"GET {path} HTTP/1.0\r\n\r\n".encode())
+            assert client.makefile("rb").read().startswith(b"HTTP/1.1 200") == (path == "/")
 
 
 def test_an_ipv6_address():

@@ -143,3 +143,31 @@ def test_a_job_of_pbs_pro_19_is_listed(tree):
     job = r"pbspro.slice/pbspro-7\x5b4\x5d.head.slice"
     reader = tree({f"cpuset/{job}/cgroup.procs": "10", "cpuset/cpuset.cpus": "0-3"})
     assert [each.cpuset for each in reader.jobs.jobs()] == [f"/{job}"]
+
+
+def test_a_job_that_nothing_announces_is_listed_beside_steady_ones(tree, tmp_path):
+    """In the others' hierarchy at once, and in another when that has its turn."""
+    steady, near, far = "/slurm/uid_5/job_1", "/slurm/uid_6/job_2", "/torque/3.head"
+    reader = tree({f"cpuset{steady}/cgroup.procs": "10", "memory/cgroup.procs": "1"})
+
+    def listed():
+        return {group.others[0] for group in reader.job_groups(None, {steady})}
+
+    assert listed() == {steady}
+    node = NodeFiles(tmp_path)
+    for number in range(4):  # whichever hierarchy has its turn
+        node.group("", {f"cpuset{near}{number}/cgroup.procs": "11"})
+        assert listed() == {steady, f"{near}{number}"}
+        shutil.rmtree(tmp_path / f"sys/fs/cgroup/cpuset{near}{number}")
+        assert listed() == {steady}
+    node.group("", {f"memory{far}/cgroup.procs": "12"})
+    assert [listed() for _ in range(6)][-1] == {steady, far}
+
+
+def test_a_peak_that_was_reset_counts_as_a_move(tree, tmp_path):
+    """Or a steady job's later peak could pass for the whole job's."""
+    files = {"a/memory.current": "900", "a/memory.peak": "5000", "a/memory.stat": "inactive_file 0"}
+    reader = tree(files)
+    last = reader.usage(unified("/a"))
+    NodeFiles(tmp_path).group("", {"a/memory.peak": "900"})
+    assert reader.usage(unified("/a"), last).most_charged_bytes == 900

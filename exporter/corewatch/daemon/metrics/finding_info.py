@@ -146,7 +146,9 @@ def _signs(
         if sum(lost.values()) > max(NEAR * limits["lost_ratio"] * sum(rises.values()), least):
             large = (c for c, each in lost.items() if each > max(lost.values()) / 2)
             # Queueing is counted late, so some of it seems idle.
-            waits = ("neighbor", IDLE) if new.busy_threads == new.allocated_cpus else ("neighbor",)
+            sleepless = new.voluntary_switches == old.voluntary_switches
+            late = new.busy_threads == new.allocated_cpus and (sleepless or queues)
+            waits = ("neighbor", IDLE) if late else ("neighbor",)
             yield from ((name, c) for c in large if not (c in waits and fits and node_is_full()))
     yield from ((each.workload.name, f"kills {each.kills}") for each in snapshot.shortages)
     yield from ((a.workload, "request") for a in snapshot.accounts if a.suggestion.request_cpus)

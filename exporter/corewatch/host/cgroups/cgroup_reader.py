@@ -164,7 +164,7 @@ class CgroupReader:
             return CgroupUsage(*cpu)
         used, peak = map(_number, contents[files[1] :] or (b"", b""))
         if last and used:
-            moved = max(abs(used - last.charged_bytes), (peak or 0) - last.most_charged_bytes)
+            moved = max(abs(used - last.charged_bytes), abs((peak or 0) - last.most_charged_bytes))
             if moved <= _UNMOVED * used:
                 return CgroupUsage._make(cpu + last[_MEMORY:])
         return self._with_memory(CgroupUsage(*cpu), group.memory, used, peak or 0)
