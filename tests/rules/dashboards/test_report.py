@@ -7,6 +7,7 @@ import time
 import pytest
 
 from testbed.dashboards import history
+from testbed.dashboards.cluster import JOBS, core_hours
 from testbed.exporter import COREWATCH
 
 WHOLE = {"since": 0, "until": 90}
@@ -36,8 +37,10 @@ def test_each_causes_hours_are_those_of_the_report(server, board):
     reported["node_imbalance"] -= waits
     reported["steal"] += waits
     # Only a report knows that a job's idle cores waited for a serial phase, as one job's do here.
+    # Its idle share swings by a tenth, so on average it is that far below its widest.
+    (swinging,) = (job for job in JOBS if job.command == "stata")
     moved = reported["serial"] - shown["serial"]
-    assert 0 < moved < 0.03 * shown["idle"]
+    assert 0 < moved < 0.1 * core_hours([swinging])["idle"]
     reported["serial"] -= moved
     reported["idle"] += moved
     # Fleet splits a job's unseen moments like the rest of it, and the report keeps them apart.

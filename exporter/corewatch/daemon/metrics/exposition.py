@@ -92,5 +92,5 @@ def _families(snapshot: Snapshot) -> Iterator[Family]:
 
 def _numbers(values: Sequence[float]) -> list[bytes]:
     """Several times as fast as `repr`, but JSON has no word for what is not finite."""
-    text = json.encode([*map(float, values)])
-    return [b"%r" % each for each in values] if b"null" in text else text[1:-1].split(b",")
+    text = json.encode(floats := [*map(float, values)])
+    return [b"%r" % each for each in floats] if b"null" in text else text[1:-1].split(b",")
