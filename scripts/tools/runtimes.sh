@@ -22,6 +22,10 @@ system_package perl perl
 system_package xz xz-utils
 system_package ffmpeg ffmpeg
 system_package zstd zstd
+system_package clang-14 clang-14
+system_package /usr/lib/R/site-library/Rmpi r-cran-rmpi
+system_package /usr/lib/python3/dist-packages/numpy python3-numpy # which takes the system's BLAS
+[ -f "$TOOLS/system/usr/include/armadillo" ] || unpack_package system libarmadillo-dev
 if ! cmp -s scripts/tools/science.txt "$TOOLS/science/installed.txt"; then
   python3 -m venv "$TOOLS/science"
   "$TOOLS/science/bin/pip" install -q -r scripts/tools/science.txt || missing "torch and others (pip)"

@@ -1,8 +1,8 @@
 """The scoreboard's tables of the blind cases."""
 
 from testbed.scoreboard.blind import outcomes
-from testbed.scoreboard.blind.busy_time import KINDS, TRIALS
 from testbed.scoreboard.blind.outcomes import slowdown, won_back
+from testbed.scoreboard.blind.trial_sets import BLIND, EARLIER, TRIALS
 from testbed.scoreboard.report_fixes import ENOUGH
 from testbed.scoreboard.tables import share, table
 
@@ -33,30 +33,45 @@ def _fix(outcome):
     return f"`{outcome['fix']['settings']}`: {bold}{part:.0%}{bold}"
 
 
-def _cases(first, latest):
+def _cells(trial, first, latest):
+    if trial.name not in first:
+        return ["", "not run", "", ""]
+    again = (_verdict(trial.name, latest), _fix(latest[trial.name])) if trial.name in latest else ()
+    return [
+        f"{slowdown(first[trial.name]):.2f}" if trial.twin else "healthy",
+        _verdict(trial.name, first),
+        _fix(first[trial.name]),
+        ", ".join(filter(None, again)),
+    ]
+
+
+def _cases(trial_set, latest):
+    first = outcomes.load(trial_set.first)
     rows = [
-        [
-            kind,
-            f"`{trial.name}`",
-            trial.about,
-            f"{slowdown(first[trial.name]):.2f}" if trial.twin else "healthy",
-            _verdict(trial.name, first),
-            _fix(first[trial.name]),
-            ", ".join(filter(None, (_verdict(trial.name, latest), _fix(latest[trial.name]))))
-            if trial.name in latest
-            else "",
-        ]
-        for kind, trials in KINDS.items()
+        [kind, f"`{trial.name}`", trial.about, *_cells(trial, first, latest)]
+        for kind, trials in trial_set.kinds.items()
         for trial in trials
     ]
     heading = ["Kind", "Case", "Program", "Slowdown", "First verdict", "Fix, and loss won back"]
     return table([*heading, "Run again"], rows)
 
 
+def _summary(trial_set, latest, first_title, again_title):
+    first = outcomes.load(trial_set.first)
+    yield [first_title, *figures(first)]
+    if again := {name: latest[name] for name in first if name in latest}:
+        yield [f"{again_title}, with {len(again)} run again after mending", *figures(first | again)]
+
+
 def blocks():
-    first, latest = outcomes.load(outcomes.FIRST), outcomes.load(outcomes.LATEST)
-    rows = [["First run, with nothing fitted to them", *figures(first)]]
-    if latest:
-        rows.append([f"With {len(latest)} run again after mending", *figures(first | latest)])
+    latest = outcomes.load(outcomes.LATEST)
+    rows = [
+        *_summary(BLIND, latest, "First run, with nothing fitted to them", "The same"),
+        *_summary(EARLIER, latest, "An earlier set's first run, before mending", "The earlier set"),
+    ]
     heading = ["Blind cases", "Sick, right", "Healthy, flagged", "Fixes that won back half"]
-    return {"blind_summary": table(heading, rows), "blind_cases": _cases(first, latest)}
+    return {
+        "blind_summary": table(heading, rows),
+        "blind_cases": _cases(BLIND, latest),
+        "earlier_blind_cases": _cases(EARLIER, latest),
+    }

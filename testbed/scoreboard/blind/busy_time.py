@@ -1,11 +1,11 @@
-"""Two sick cases and two healthy lookalikes for each kind of waste inside busy time.
+"""The earlier set: two sick cases and two healthy lookalikes for each kind of waste in busy time.
 
 The labels and the words were set before the first run. Mend corewatch, and never a case.
 """
 
 from functools import partial
 
-from testbed.scoreboard.blind.trial import Invocation, Trial
+from testbed.scoreboard.blind.trial import Invocation, Trial, sick
 from testbed.scoreboard.case import SCIENCE, N
 
 
@@ -14,13 +14,9 @@ def _built(build, command):
     return lambda *words, **options: Invocation(command.format(*words), build, **options)
 
 
-def _sick(alerts, name, about, program, twin, *says):
-    return Trial(name, about, program, twin, tuple(alerts.split()), says)
-
-
-_fights, _slow = partial(_sick, "SyncStall"), partial(_sick, "SlowCode")
-_wasted, _serial = partial(_sick, "WastedWork"), partial(_sick, "SerialBottleneck")
-_held = partial(_sick, "SerialBottleneck IdleAllocation")
+_fights, _slow = partial(sick, "SyncStall"), partial(sick, "SlowCode")
+_wasted, _serial = partial(sick, "WastedWork"), partial(sick, "SerialBottleneck")
+_held = partial(sick, "SerialBottleneck IdleAllocation")
 
 _EACH, _ONE_THREAD = f"sh copies.sh {N}", "OPENBLAS_NUM_THREADS=1"
 _HYDRA, _OPEN_MPI = f"mpiexec.hydra -n {N}", f"mpirun.openmpi -n {N}"
@@ -313,4 +309,3 @@ KINDS = {
         ),
     ),
 }
-TRIALS = {trial.name: trial for trials in KINDS.values() for trial in trials}

@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-FIRST = Path(__file__).with_name("first.json")
+FIRST = Path(__file__).with_name("first.json")  # of the earlier set
+SECOND_SET_FIRST = Path(__file__).with_name("second_set_first.json")
 LATEST = Path(__file__).with_name("latest.json")  # the cases that were run again
 
 
@@ -14,6 +15,11 @@ def load(file):
 
 def keep(file, name, outcome):
     file.write_text(json.dumps(load(file) | {name: outcome}, indent=1) + "\n")
+
+
+def record(first, again, name, outcome):
+    """Keep a case's first outcome in one file, and any later one in the other."""
+    keep(again if name in load(first) else first, name, outcome)
 
 
 def slowdown(outcome):

@@ -16,6 +16,7 @@ class Invocation:
     inputs: tuple[str, ...] = ()  # targets of programs/inputs.mk
     ends: bool = False  # by itself, so that its throughput is that of the whole run
     onset: float = 0.5  # seconds until it reports work at a steady pace
+    sources: str = "blind"  # its folder in programs/
 
     @property
     def job(self):
@@ -45,3 +46,7 @@ class Trial:
         text = " ".join(raised[alert][part] or "" for alert in found for part in TEXT)
         lacking = [words for words in self.says if not re.search(words, text, re.IGNORECASE)]
         return f"{' + '.join(sorted(found))}, without `{lacking[0]}`" if lacking else None
+
+
+def sick(alerts, name, about, program, twin, *says):
+    return Trial(name, about, program, twin, tuple(alerts.split()), says)

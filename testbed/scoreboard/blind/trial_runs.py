@@ -20,25 +20,22 @@ from testbed.scoreboard import fixes, launch
 from testbed.scoreboard.case import Case
 from testbed.scoreboard.containers import container
 
-SOURCES = (
-    *sorted((launch.PROGRAMS / "blind").glob("*.*")),
-    launch.PROGRAMS / "work.h",
-    launch.PROGRAMS / "with_blas.sh",
-)
-WATCHED, UNWATCHED = 8, 2  # seconds of a run, and of one after its onset that only gives a pace
+HELPERS = [launch.PROGRAMS / name for name in ("work.h", "with_blas.sh", "blind/copies.sh")]
+WATCHED, UNWATCHED = 15, 2  # seconds of a run, and of one after its onset that only gives a pace
 
 
 def built(program):
     """The directory with its sources and what its build made of them."""
-    used = [source.read_bytes() for source in SOURCES if source.stem in program.build]
+    sources = [*sorted((launch.PROGRAMS / program.sources).glob("*.*")), *HELPERS]
+    used = [source.read_bytes() for source in sources if source.stem in program.build]
     digest = hashlib.sha256(b"".join([program.build.encode(), *used])).hexdigest()[:12]
-    directory = launch.BUILT / "blind" / digest
+    directory = launch.BUILT / program.sources / digest
     directory.mkdir(parents=True, exist_ok=True)
-    for source in SOURCES:
+    for source in sources:
         shutil.copy2(source, directory)
     if not (directory / "done").exists():
         path = f"{launch.RUNTIMES.parent}/go/bin:{os.environ['PATH']}"
-        tools = os.environ | {"PATH": path, "CGO_ENABLED": "0"}
+        tools = os.environ | {"PATH": path, "CGO_ENABLED": "0", "TOOLS": launch.RUNTIMES.parent}
         subprocess.run(program.build, shell=True, cwd=directory, env=tools, check=True)
         (directory / "done").touch()
     launch.prepare(program)
@@ -91,10 +88,11 @@ def _pace(program, seconds, process, scratch):
         time.sleep(seconds - program.onset)
         failed = process.poll() not in (None, 124)
     pace = (_units(scratch / "output") - before) / (time.monotonic() - start)
-    if failed:
-        raise launch.EndedEarly(f"{program.command}: {(scratch / 'errors').read_text()[-500:]}")
+    if failed or not pace:
+        said = (scratch / "errors").read_text(errors="replace")[-500:]
+        raise launch.EndedEarly(f"{program.command}: {said or 'it reported no work'}")
     process.wait(30)
-    return round(pace, 2)
+    return round(pace, 3)
 
 
 def throughput(program, measured=UNWATCHED):

@@ -18,6 +18,9 @@ survey.csv survey.rds &:
 	  -e 'write.csv(table, "survey.csv", row.names = FALSE)' \
 	  -e 'saveRDS(table, "survey.rds", compress = FALSE)'
 
+plate.csv.gz:
+	perl -e 'print join(",", map { sprintf "%.4f", 100 * rand } 1 .. 100), "\n" for 1 .. 20000' | gzip >$@
+
 # Unpacked and not installed, so that the machine's own choice stays.
 reference-blas:
 	apt-get download -qq libblas3

@@ -5,11 +5,9 @@ import pytest
 from testbed.programs import ROOT
 from testbed.scoreboard import fixes
 from testbed.scoreboard.blind import blind_tables, outcomes, trial_runs
-from testbed.scoreboard.blind.busy_time import TRIALS
 from testbed.scoreboard.blind.trial import TEXT
+from testbed.scoreboard.blind.trial_sets import BLIND, EARLIER, TRIALS
 from testbed.scoreboard.report import LEAST_SLOWDOWN
-
-FIRST = outcomes.load(outcomes.FIRST)
 
 
 def finding(alert, text="", severity="warning"):
@@ -32,14 +30,34 @@ def test_a_verdict_needs_its_alert_its_words_and_no_other_warning(name, findings
     assert TRIALS[name].fault(findings) == fault
 
 
-def test_no_case_was_added_or_dropped_and_every_sick_one_was_slower():
-    assert FIRST.keys() == TRIALS.keys()
-    sick = [name for name, trial in TRIALS.items() if trial.twin]
-    assert min(outcomes.slowdown(FIRST[name]) for name in sick) >= LEAST_SLOWDOWN
+@pytest.mark.parametrize("trial_set", [BLIND, EARLIER], ids=["blind", "earlier"])
+def test_no_case_was_added_or_dropped_and_every_sick_one_was_slower(trial_set):
+    if not (first := outcomes.load(trial_set.first)):
+        pytest.skip("this set has not been run")
+    assert first.keys() == trial_set.trials.keys()
+    sick = [name for name in first if TRIALS[name].twin]
+    assert min(outcomes.slowdown(first[name]) for name in sick) >= LEAST_SLOWDOWN
+
+
+def test_each_kind_has_two_sick_and_two_healthy_cases_in_each_set_and_no_name_recurs():
+    assert BLIND.kinds.keys() == EARLIER.kinds.keys()
+    kinds = [*BLIND.kinds.values(), *EARLIER.kinds.values()]
+    for trials in kinds:
+        assert [bool(trial.twin) for trial in trials] == [True, True, False, False]
+    assert len(TRIALS) == 4 * len(kinds)
+
+
+def test_a_first_result_is_never_replaced(tmp_path):
+    first, again = tmp_path / "first.json", tmp_path / "again.json"
+    for name, outcome in (("a", 1), ("a", 2), ("b", 3), ("a", 4)):
+        outcomes.record(first, again, name, outcome)
+    assert outcomes.load(first) == {"a": 1, "b": 3}
+    assert outcomes.load(again) == {"a": 4}
 
 
 def test_the_readme_gives_the_first_result():
-    right, flagged, _ = (figure.partition(" (")[0] for figure in blind_tables.figures(FIRST))
+    first = outcomes.load(BLIND.first) or outcomes.load(EARLIER.first)
+    right, flagged, _ = (figure.partition(" (")[0] for figure in blind_tables.figures(first))
     readme = (ROOT / "README.md").read_text()
     assert f"{right} sick programs" in readme
     assert f"{flagged} healthy ones" in readme
