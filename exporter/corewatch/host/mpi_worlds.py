@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from corewatch.host.files import HostPaths, list_directory, read_file
@@ -58,6 +58,7 @@ _OWN_SEED = re.compile(
     rb"|(seed|rng|srand|Random\w*)[^\n\0]{0,60}(getpid|urandom)|default_rng\(\)"
 )
 _SEEDS, _OWN_NUMBER = re.compile(rb"\0(srand(om|48)?|_gfortran_random_seed_i\d)\0"), b"\0getpid\0"
+_COMBINES = re.compile(rb"(?i)\0P?MPI_(all)?(reduce|gather|scatter|toall)v?_?\0")
 # These have all such names, whatever their code does.
 _RUNTIMES = re.compile(rb"\0(Py_\w+|R_\w+|_Unwind_GetDataRelBase)\0|Go build ID")
 _SCRIPT = re.compile(r"\.(py|[Rr]|jl|pl|rb|sh|m)$")
@@ -278,7 +279,12 @@ def _is_written(descriptor: str, process: ProcessReading) -> bool:
 
 
 def _names_a_rank(path: str, uid: int | None, is_program: bool) -> bool:
-    return any(map(_has_rank_name, _pieces(path, uid, is_program)))
+    """A program whose ranks combine their results reads that only for such as its choice of GPU."""
+    pieces = _pieces(path, uid, is_program)
+    imports = b"".join(islice(pieces, _SEED_PIECES))
+    if is_program and _COMBINES.search(imports):
+        return False
+    return any(map(_has_rank_name, chain([imports], pieces)))
 
 
 def _draws_its_own_seed(path: str, uid: int | None, is_program: bool) -> bool:

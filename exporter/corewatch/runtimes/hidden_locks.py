@@ -42,8 +42,8 @@ HIDDEN_LOCKS = {
     ),
     "fortran": HiddenLock(
         r"_gfortran_st_(read|write)\w*",
-        "a lock inside Fortran's library, which each read or write statement takes, even one on "
-        "a string, and so does rand()",
+        "a lock inside Fortran's library, which each read or write statement takes, even an "
+        "internal read of a string, and so does rand()",
         "Move read and write statements out of the parallel loop, and use random_number in place "
         "of rand().",
         files=r"libgfortran|libifcore",

@@ -111,14 +111,14 @@ STAND_INS = {
     ),
     "yaml": _stand_in(
         "PyYAML's reader and writer",
-        r"-packages/yaml/(reader|scanner|parser|composer|serializer|emitter)\.py:",
+        r"(?<!/ruamel)/yaml/(reader|scanner|parser|composer|serializer|emitter)\.py:",
         "Read with yaml.load(text, Loader=yaml.CSafeLoader), and write with "
         "Dumper=yaml.CSafeDumper. If those are missing, PyYAML was built without libyaml: run pip "
         "install --force-reinstall --only-binary :all: PyYAML.",
     ),
     "msgpack": _stand_in(
         "msgpack",
-        r"-packages/msgpack/fallback\.py:",
+        r"/msgpack/fallback\.py:",
         "Unset MSGPACK_PUREPYTHON. If it was not set, run pip install --force-reinstall "
         "--only-binary :all: msgpack.",
     ),
@@ -150,26 +150,26 @@ STAND_INS = {
     ),
     "ruamel": _stand_in(
         "ruamel.yaml's reader and writer",
-        r"-packages/ruamel/yaml/(reader|scanner|parser|composer|serializer|emitter)\.py:",
+        r"/ruamel/yaml/(reader|scanner|parser|composer|serializer|emitter)\.py:",
         "Run pip install ruamel.yaml.clib, and use YAML(typ='safe') without pure=True. That does "
         "not keep comments.",
     ),
     "fuzzywuzzy": _stand_in(
         "fuzzywuzzy's matching",
-        r"-packages/fuzzywuzzy/fuzz\.py:",
+        r"/fuzzywuzzy/fuzz\.py:",
         "Run pip install python-Levenshtein, or use rapidfuzz. The scores may differ a little.",
         unless="Levenshtein",
     ),
     "bson": _stand_in(
         "PyMongo's bson",
-        r"-packages/bson/__init__\.py:_(get|encode|element|name_value|dict_to)_",
+        r"/bson/__init__\.py:_(get|encode|element|name_value|dict_to)_",
         "Run pip install --force-reinstall --only-binary :all: pymongo, and uninstall any package "
         "that is named bson. bson.has_c() then gives True.",
         unless="bson",
     ),
     "ijson": _stand_in(
         "ijson's parser",
-        r"-packages/ijson/backends/python\.py:",
+        r"/ijson/backends/python\.py:",
         "Use plain import ijson, and unset IJSON_BACKEND, so that it takes its yajl2_c backend. If "
         "that is missing, run pip install --force-reinstall --only-binary :all: ijson.",
     ),
@@ -180,7 +180,7 @@ STAND_INS = {
     ),
     SWITCHED_OFF: SlowKind(
         _STAND_IN_GAIN,
-        "Its time goes to the plain Python of a package whose compiled part is not loaded, and a "
+        "Its time goes to the plain Python of a package whose compiled part is not in use, and a "
         "variable{file} turns that part off.",
         "Unset that variable. Such names end in PURE_PYTHON, NO_EXTENSIONS or the like.",
     ),
@@ -231,7 +231,9 @@ COMPILING = {
         files=r"node(js)?$|libnode\.so",
         # Only those that read new text. The optimiser is long at work in any large program.
         functions=r"_ZNK?2v88internal(11interpreter|\d+(Pre)?Pars|\d+Scanner|\d+Ast[A-Z]|8Compiler"
-        r"|\d+((Declaration)?Scope|CompilationCache|Unoptimized|Variable|SharedFunctionInfo))",
+        r"|\d+((Declaration)?Scope|CompilationCache|Unoptimized|Variable|SharedFunctionInfo)"
+        r"|\w*(DynamicFunction|CompileToplevel|UnoptimizedCompil|SourcePositionTableBuilder"
+        r"|KeywordHash|BytecodeArrayBuilder|ParseInfo|Preparse|CharacterStream))",
     ),
     "other_jit": _compiling(
         "a library",

@@ -17,18 +17,19 @@ VALUES = {"RAX": 0x100, "RBX": 0x2000, "RCX": 3, "RDX": 0x40000, "RDI": 0x700000
 def uses(tmp_path):
     """Of lines of assembly, sampled at `here`: each address, and whether it is slow and written."""
 
-    def assembled(source):
+    def assembled(source, flags_register=0):
         (tmp_path / "a.s").write_text(f".intel_syntax noprefix\n{source}\nret\n.long here - .text")
         subprocess.run([tool("as"), "--64", "-o", "a.o", "a.s"], cwd=tmp_path, check=True)
         command = tool("objcopy"), "-O", "binary", "-j", ".text", "a.o", "a.bin"
         subprocess.run(command, cwd=tmp_path, check=True)
         code = (tmp_path / "a.bin").read_bytes()
-        registers = [VALUES.get(name, 0) for name in REGISTERS]
+        registers = [(VALUES | {"RFLAGS": flags_register}).get(name, 0) for name in REGISTERS]
         found = operands_around(code[:-4], int.from_bytes(code[-4:], "little"))
         flags = "slow", "writes", "atomic", "guessed", "futex"
         return [
             (each.address(registers), " ".join(flag for flag in flags if getattr(each, flag)))
             for each in found
+            if each.has_run(registers)
         ]
 
     return assembled
@@ -54,7 +55,9 @@ def uses(tmp_path):
         # An atomic that is yet to run has held nothing up.
         ("here: lock inc qword ptr [rbx]", [(0x2000, "writes atomic")]),
         # A write that may have been jumped over, or may never come, is no evidence.
-        ("cmp rax, rcx; jle here; mov [rbx], rax; here:", []),
+        ("cmp rax, rcx; jg here; mov [rbx], rax; here:", []),
+        ("jo here; cmp rax, rcx; jle here; mov [rbx], rax; here:", [(0x2000, "slow guessed")]),
+        ("mov rdx, [rbx]; here: inc rdx; jmp here", [(0x2000, "slow guessed")]),
         ("here: cmp rax, rcx; jle 1f; mov [rbx], rax; 1:", []),
         ("lock inc qword ptr [rbx]; here: imul rax, rax; dec rcx; jnz here", []),
         ("inc rsi; here: inc rax; mov rdx, [rbx]; dec rcx; jnz here", [(0x2000, "slow guessed")]),
@@ -73,6 +76,29 @@ def uses(tmp_path):
 )
 def test_what_a_sample_uses(uses, source, expected):
     assert uses(source) == expected
+
+
+CARRY, PARITY, ZERO, SIGN, OVERFLOW = 1, 1 << 2, 1 << 6, 1 << 7, 1 << 11
+
+
+@pytest.mark.parametrize(
+    ("condition", "taken", "not_taken"),
+    [
+        ("o", [OVERFLOW], [0, SIGN]),
+        ("b", [CARRY], [0, ZERO]),
+        ("e", [ZERO], [0, CARRY]),
+        ("be", [CARRY, ZERO], [0, SIGN]),
+        ("s", [SIGN], [0, OVERFLOW]),
+        ("p", [PARITY], [0]),
+        ("l", [SIGN, OVERFLOW], [0, ZERO, SIGN | OVERFLOW]),
+        ("le", [SIGN, OVERFLOW, ZERO], [0, SIGN | OVERFLOW]),
+    ],
+)
+def test_the_flags_tell_whether_a_write_was_jumped_over(uses, condition, taken, not_taken):
+    for jump, skipped, ran in ((condition, taken, not_taken), (f"n{condition}", not_taken, taken)):
+        source = f"j{jump} here; inc qword ptr [rbx]; here:"
+        assert [uses(source, flags) for flags in skipped] == [[]] * len(skipped)
+        assert [uses(source, flags) for flags in ran] == [[(0x2000, "slow writes")]] * len(ran)
 
 
 def test_any_bytes_can_be_decoded():

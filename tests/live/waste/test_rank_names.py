@@ -30,6 +30,14 @@ def test_an_argument_is_searched_only_if_it_is_a_script(tmp_path, name, mode, st
 
 
 @pytest.mark.parametrize(
+    ("call", "found"), [(b"MPI_Init", True), (b"MPI_Allreduce", False), (b"mpi_gatherv_", False)]
+)
+def test_a_program_that_combines_its_ranks_results_is_not_excused(tmp_path, call, found):
+    (path := tmp_path / "solver").write_bytes(b"\0%b\0%b\0" % (call, NAME))
+    assert is_found(path, is_program=True) == found
+
+
+@pytest.mark.parametrize(
     ("at", "found"), [(2**16 - 5, True), (20 << 20, True), (1 << 30, False)], ids=str
 )
 def test_a_large_program_is_searched_up_to_a_limit(tmp_path, monkeypatch, at, found):

@@ -61,6 +61,7 @@ def test_an_unknown_fallback_counts_only_while_its_packages_compiled_part_is_mis
         ("/env/lib/python3.12/xml/etree/ElementTree.py:_start", "standard"),
         ("/env/lib/python3.12/xml/etree/ElementTree.py:_serialize_xml", ""),
         (f"{SITE}/ruamel/yaml/scanner.py:scan_plain", "ruamel"),
+        ("/project/vendor/ijson/backends/python.py:Lexer", "ijson"),
         (f"{SITE}/markupsafe/_native.py:_escape_inner", "stand_in:markupsafe"),
     ],
 )
@@ -89,6 +90,17 @@ def test_a_variable_that_turns_a_packages_compiled_part_off(tmp_path, variable, 
     (tmp_path / "environ").write_text(f"HOME=/\0{variable}\0LANG=C\0")
     mark = mark_of(f"{SITE}/yarl/_url.py:build", loaded=loaded, process=tmp_path)
     assert mark == f"switched_off:{variable.partition('=')[0]}" * named
+
+
+@pytest.mark.parametrize(
+    ("value", "file", "named"),
+    [("python", "fuzz_py.py", True), ("cpp", "fuzz_py.py", False), ("python", "_utils.py", False)],
+)
+def test_a_variable_that_chooses_the_plain_version(tmp_path, value, file, named):
+    (tmp_path / "environ").write_text(f"RAPIDFUZZ_IMPLEMENTATION={value}\0")
+    loaded = [f"{SITE}/rapidfuzz/_feature_detector_cpp.so"]
+    mark = mark_of(f"{SITE}/rapidfuzz/{file}:ratio", loaded=loaded, process=tmp_path)
+    assert mark == "switched_off:RAPIDFUZZ_IMPLEMENTATION" * named
 
 
 def booked(marks, runtime="python", arguments=(), age=0):

@@ -182,6 +182,8 @@ def _moments(thread: _Thread, samples: list[RegisterSample]) -> Iterator[Moment]
             continue
         uses = []
         for operand in (each for each in operands if each.futex or not in_kernel):
+            if not operand.has_run(registers):
+                continue
             at = operand.address(registers)
             i = bisect_right(starts, at) - 1
             region = shared[i] if i >= 0 and at < shared[i].end else None

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from iced_x86 import (
+    ConditionCode,
     Decoder,
     FlowControl,
     Instruction,
@@ -31,7 +32,9 @@ _LONGEST_INSTRUCTION = 15
 _ONE = -1  # stands among the registers, for a constant
 _Sum = dict[int, int]  # the multiple of each sampled register, by its place in a sample
 _Values = dict[int, _Sum]  # of the registers that are known at one instruction
-_SAMPLED: _Values = {getattr(Register, name): {i: 1} for i, name in enumerate(REGISTERS)}
+_SAMPLED: _Values = {
+    getattr(Register, name): {i: 1} for i, name in enumerate(REGISTERS) if name != "RFLAGS"
+}
 _READS = (OpAccess.READ, OpAccess.COND_READ)
 _WRITES = (OpAccess.WRITE, OpAccess.READ_WRITE, OpAccess.READ_COND_WRITE)  # not a masked store
 _BRANCHES = (FlowControl.CONDITIONAL_BRANCH, FlowControl.UNCONDITIONAL_BRANCH)
@@ -50,7 +53,7 @@ def operands_around(code: bytes, at: int) -> tuple[Operand, ...]:
     before, after = [*listing.before(at)], [*listing.after(at)]
     path = [*(each for each, _ in reversed(before)), *after]
     values, here = _values_along(path, len(before), at), len(before)
-    found: list[Operand] = []
+    found = [*_above_a_join(listing, at)]
     lost = False
     for i in (*range(here - 1, -1, -1), *range(here, len(path))):
         instruction, sure = path[i], i >= here or before[here - 1 - i][1]
@@ -73,6 +76,21 @@ def operands_around(code: bytes, at: int) -> tuple[Operand, ...]:
     return tuple(sorted(distinct, key=lambda each: not each.slow))[:MAX_OPERANDS]
 
 
+def _above_a_join(listing: "_Listing", at: int) -> Iterator[Operand]:
+    """An update under an `if`, or the first load of an atomic one, comes just before a join."""
+    jumps, above = listing.jumps_to.get(at), listing.ending_at.get(at)
+    if not (jumps and above and above.flow_control == FlowControl.NEXT):
+        return
+    sure = len(jumps) == 1 and jumps[0].is_jcc_short_or_near
+    condition = jumps[0].condition_code - ConditionCode.O if sure else None
+    for memory in _memory_of(above):
+        if (address := _effective(above, _values_along([above], 1, at)[0], at)) is not None:
+            where = above.ip - at, address.get(_ONE, 0), _terms(address)
+            size, writes = MemorySizeExt.size(memory.memory_size) or 1, memory.access in _WRITES
+            atomic = above.has_lock_prefix or above.mnemonic == Mnemonic.XCHG
+            yield Operand(*where, size, True, sure and writes, atomic, not sure, False, condition)
+
+
 class _Listing:
     """Code can only be decoded forwards, but a wrong start soon falls into step."""
 
@@ -81,17 +99,17 @@ class _Listing:
             self.instructions = {each.ip: each for each in Decoder(64, code[start:], ip=start)}
             if at in self.instructions:
                 break
-        self._ending_at = {each.next_ip: each for each in self.instructions.values()}
-        self._jumps_to: dict[int, list[Instruction]] = defaultdict(list)
+        self.ending_at = {each.next_ip: each for each in self.instructions.values()}
+        self.jumps_to: dict[int, list[Instruction]] = defaultdict(list)
         for each in self.instructions.values():
             if each.flow_control in _BRANCHES:
-                self._jumps_to[each.near_branch_target].append(each)
+                self.jumps_to[each.near_branch_target].append(each)
 
     def before(self, at: int) -> Iterator[tuple[Instruction, bool]]:
         """What ran before this, latest first, and whether that is certain."""
         sure = True
         for _ in range(MAX_WALK):
-            ways, above = [*self._jumps_to.get(at, ())], self._ending_at.get(at)
+            ways, above = [*self.jumps_to.get(at, ())], self.ending_at.get(at)
             if above and above.flow_control in _GOES_ON:
                 ways.append(above)
             # Padding comes before the head of a loop, whose end may be out of sight.

@@ -11,9 +11,9 @@ PERIOD = 0.0005
 MAX_SAMPLES = 200
 # In the order of perf_regs.h.
 REGISTERS = [f"R{name}" for name in ("AX", "BX", "CX", "DX", "SI", "DI", "BP", "SP", "IP")]
-REGISTERS += [f"R{number}" for number in range(8, 16)]
-POINTER = REGISTERS.index("RIP")
-_WANTED = 0xFF01FF
+REGISTERS += ["RFLAGS", *(f"R{number}" for number in range(8, 16))]
+POINTER, _FLAGS = REGISTERS.index("RIP"), REGISTERS.index("RFLAGS")
+_WANTED = 0xFF03FF
 _SAMPLE = struct.Struct(f"<IHHQ8x{len(REGISTERS)}Q")  # type, mode, size, time, registers
 _IS_A_SAMPLE, _MODE, _IN_KERNEL = 9, 7, 1
 
@@ -30,6 +30,17 @@ class Operand(NamedTuple):
     atomic: bool = False
     guessed: bool = False  # there are other ways to the sampled instruction, which do without it
     futex: bool = False  # a system call's first argument, which counts only if it is a lock's word
+    # The condition of the only jump that gets to the sampled instruction without this one.
+    skipped_if: int | None = None
+
+    def has_run(self, registers: Sequence[int]) -> bool:
+        """A jump leaves the flags as they were. Conditions are numbered as in its opcode."""
+        if self.skipped_if is None:
+            return True
+        carry, parity, zero, sign, over = (registers[_FLAGS] >> at & 1 for at in (0, 2, 6, 7, 11))
+        less = sign ^ over
+        holds = (over, carry, zero, carry | zero, sign, parity, less, less | zero)
+        return holds[self.skipped_if // 2] == self.skipped_if % 2
 
     def address(self, registers: Sequence[int]) -> int:
         address = self.constant

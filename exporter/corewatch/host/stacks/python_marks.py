@@ -31,6 +31,9 @@ _SWITCH = re.compile(
     rb"(?:^|\0)((?=[A-Z_]*?(?:PURE_?PY|(?:NO|DISABLE)_[A-Z_]*?(?:C_?EXT|EXTENSION|SPEEDUP|CYTHON)"
     rb"|NOGMPY))[A-Z_]{1,64})=(?![0\0]|[Ff]alse)"
 )
+_CHOICE = re.compile(
+    rb"(?:^|\0)([A-Z_]{1,48}_(?:IMPL|IMPLEMENTATION|BACKEND))=(?i:(?:pure_?)?py(?:thon)?)(?=\0)"
+)
 _PATTERNS = {kind: re.compile(c.frames) for kind, c in (COMPILING | STAND_INS).items() if c.frames}
 
 
@@ -40,6 +43,7 @@ class SlowMarks:
         self._has_loaded = lru_cache(16)(self._find_compiled_part)
         self._jit_is_off: bool | None = None
         self._switches: list[str] | None = None
+        self._choices: list[str] = []  # of those
 
     def __call__(self, calls: Sequence[Call]) -> str:
         kinds = [_kind(code.path, code.function) for code, _ in calls]
@@ -71,9 +75,15 @@ class SlowMarks:
         if not (package := PACKAGE.search(path)):
             return ""
         if self._switches is None:
-            self._switches = [name.decode() for name in _SWITCH.findall(self._variables())]
+            variables = self._variables()
+            self._choices = [name.decode() for name in _CHOICE.findall(variables)]
+            self._switches = self._choices + [name.decode() for name in _SWITCH.findall(variables)]
         own = (name for name in self._switches if f"_{package[1].upper()}_" in f"_{name}")
-        return next((name for name in own if not self._has_loaded(package[1])), "")
+        # A package that is told which version to use may load a little compiled code even so.
+        chosen = self._choices if _FALLBACK.match(path) else ()
+        return next(
+            (name for name in own if name in chosen or not self._has_loaded(package[1])), ""
+        )
 
     def _variables(self) -> bytes:
         return read_file(f"{self._image.process}/environ", MAX_ENVIRONMENT_BYTES) or b""
