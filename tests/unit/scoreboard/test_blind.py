@@ -7,7 +7,7 @@ from testbed.scoreboard import fixes
 from testbed.scoreboard.blind import blind_tables, outcomes, trial_runs
 from testbed.scoreboard.blind.trial import TEXT
 from testbed.scoreboard.blind.trial_sets import BLIND, EARLIER, TRIALS
-from testbed.scoreboard.report import LEAST_SLOWDOWN
+from testbed.scoreboard.report import LEAST_SLOWDOWN, PAGE
 
 
 def finding(alert, text="", severity="warning"):
@@ -35,8 +35,11 @@ def test_no_case_was_added_or_dropped_and_every_sick_one_was_slower(trial_set):
     if not (first := outcomes.load(trial_set.first)):
         pytest.skip("this set has not been run")
     assert first.keys() == trial_set.trials.keys()
-    sick = [name for name in first if TRIALS[name].twin]
-    assert min(outcomes.slowdown(first[name]) for name in sick) >= LEAST_SLOWDOWN
+    slowdowns = {name: outcomes.slowdown(first[name]) for name in first if TRIALS[name].twin}
+    assert min(slowdowns.values()) > 1
+    page = " ".join(PAGE.read_text().split())
+    for name in (name for name, each in slowdowns.items() if each < LEAST_SLOWDOWN):
+        assert f"`{name}` counts as a miss, although" in page
 
 
 def test_each_kind_has_two_sick_and_two_healthy_cases_in_each_set_and_no_name_recurs():

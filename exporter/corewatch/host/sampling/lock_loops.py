@@ -28,6 +28,9 @@ MAX_PLACES, MAX_LOOP, MAX_LOOPS = 400, 120, 6  # instructions that are met, and 
 _MAX_DEPTH, _BLOCK, _LONGEST_INSTRUCTION = 3, 256, 15
 _ALSO = (Mnemonic.PUSH, Mnemonic.POP, Mnemonic.CALL, Mnemonic.RET, Mnemonic.LEAVE, Mnemonic.XADD)
 _ALLOWED = PLAIN | {*_ALSO, Mnemonic.INC, Mnemonic.DEC, Mnemonic.NEG, Mnemonic.ENDBR64}
+# With these, compilers clear and copy small records.
+_ALLOWED |= {Mnemonic.MOVDQA, Mnemonic.MOVDQU, Mnemonic.MOVAPS, Mnemonic.MOVUPS}
+_ALLOWED |= {Mnemonic.PXOR, Mnemonic.XORPS}
 _COPIES = (Mnemonic.MOV, Mnemonic.PUSH, Mnemonic.POP)
 _READS = (OpAccess.READ, OpAccess.COND_READ, OpAccess.READ_WRITE, OpAccess.READ_COND_WRITE)
 _KEEPS = (OpAccess.READ, OpAccess.COND_READ)
