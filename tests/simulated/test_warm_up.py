@@ -5,6 +5,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from msgspec import structs
 
 from corewatch.accounting.warm_up import ended_early
 from corewatch.model.account import Account, Detail
@@ -34,8 +35,8 @@ def summary(kind, until):
         slow = 1.6 * min(seconds, until)
         details = (Detail("slow_code", kind, "", 1.6),) * (seconds <= until)
         accounts = [
-            a._replace(
-                seconds=a.seconds.plus({"slow_code": slow, "useful": -slow}), details=details
+            structs.replace(
+                a, seconds=a.seconds.plus({"slow_code": slow, "useful": -slow}), details=details
             )
             for a in snapshot.accounts
             if a.workload == name

@@ -9,7 +9,7 @@ from corewatch.accounting.losing_code import CodeTracker, by_function, together,
 from corewatch.daemon.metrics.catalogue import to_scrape
 from corewatch.host.sampling.estimate import Batch
 from corewatch.host.sampling.file_code import IN_NO_FILE, UNKNOWN, Site
-from corewatch.model.account import Account
+from corewatch.model.account import Account, AccountFigures
 from corewatch.model.code import UNNAMED, CodeReading, Frame, ThreadSamples
 from corewatch.model.snapshot import Snapshot
 from corewatch.model.spin import ProcessSpin, SpinReading
@@ -44,7 +44,7 @@ def watched(processes, stacks, sites=(), cpus=None, cause="sync", sweeps=12, how
             spin=spin,
             sleeps=Snapshot(0, 0).sleeps,
             workloads=[SimpleNamespace(workload=JOB, user_seconds=cpus * now, system_seconds=0)],
-            accounts=[(JOB.name, Account({cause: now}))],
+            accounts=[AccountFigures(JOB.name, Account({cause: now}))],
             live_workloads={JOB.name: live},
         )
         reading = CodeReading(read, {}, {}, **{how: frozenset(tid for _, tid in read)})
