@@ -98,7 +98,8 @@ class CodeTracker:
             for each in snapshot.workloads
         }
         before, self._recent, found = self._recent, {}, []
-        for name, totals in ((each.workload, each.seconds) for each in snapshot.accounts):
+        for figures in snapshot.accounts:
+            name, totals = figures.workload, figures.seconds
             so_far = used.get(name, 0.0)
             recent = self._recent[name] = before.get(name) or _Recent(totals, so_far)
             latest = Account().plus(totals.plus(recent.totals, -1), 1 / (snapshot.interval or 1))
