@@ -6,6 +6,8 @@ A gain is the old time over the new. docs/slow-code.md says how each was measure
 from typing import NamedTuple
 
 _BUILD_GAIN, _BLAS_GAIN, _STAND_IN_GAIN, _COMPILING_GAIN = 1.9, 8, 2.8, 5
+# A compiler that is known by its `functions` also calls the language's own, to allocate and hash.
+WITH_ITS_CALLS = 1.7  # times the samples in those functions
 
 
 class SlowKind(NamedTuple):
@@ -170,8 +172,8 @@ STAND_INS = {
     "ijson": _stand_in(
         "ijson's parser",
         r"/ijson/backends/python\.py:",
-        "Use plain import ijson, and unset IJSON_BACKEND, so that it takes its yajl2_c backend. If "
-        "that is missing, run pip install --force-reinstall --only-binary :all: ijson.",
+        "Run pip install --force-reinstall --only-binary :all: ijson, which brings the yajl2_c "
+        "backend. If the program or IJSON_BACKEND chooses another, use plain import ijson.",
     ),
     DISABLED_JIT: SlowKind(
         _STAND_IN_GAIN,

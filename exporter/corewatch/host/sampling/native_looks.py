@@ -18,7 +18,7 @@ from corewatch.host.sampling.maps import Layout, MappedFile, Mapping
 from corewatch.host.stacks.process_memory import as_name
 from corewatch.model.spin import Look, ProcessSpin
 from corewatch.runtimes.runtime import SYSTEM_FILES, Kind
-from corewatch.runtimes.slow_kinds import COMPILING
+from corewatch.runtimes.slow_kinds import COMPILING, WITH_ITS_CALLS
 
 SAMPLES = 32  # in one look
 _LEAST_SAMPLES = 8
@@ -81,7 +81,8 @@ class NativeLooks:
                 for kind, count in self._slow(build, offsets):
                     kind = "r_build" if kind == "c_build" and _is_of_r(file, image) else kind
                     mark = compiler or f"{kind}:{as_name(file.name)}"
-                    shares[mark] = shares.get(mark, 0.0) + self._weight * count
+                    share = self._weight * count * (WITH_ITS_CALLS if compiler else 1)
+                    shares[mark] = min(shares.get(mark, 0.0) + share, 1.0)
         return shares if sum(shares.values()) >= _LEAST_SHARE else {}
 
     def _slow(self, build: FileBuild, offsets: Counter[int]) -> Iterator[tuple[str, float]]:
