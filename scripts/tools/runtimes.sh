@@ -25,7 +25,11 @@ system_package zstd zstd
 system_package clang-14 clang-14
 system_package /usr/lib/R/site-library/Rmpi r-cran-rmpi
 system_package /usr/lib/python3/dist-packages/numpy python3-numpy # which takes the system's BLAS
+system_package /usr/lib/python3/dist-packages/mpi4py python3-mpi4py
 [ -f "$TOOLS/system/usr/include/armadillo" ] || unpack_package system libarmadillo-dev
+[ -d "$TOOLS/system/usr/include/eigen3" ] || unpack_package system libeigen3-dev
+compgen -G "$TOOLS/system/usr/lib/*/lapack/liblapack.a" >/dev/null ||
+  unpack_package system libblas-dev liblapack-dev
 if ! cmp -s scripts/tools/science.txt "$TOOLS/science/installed.txt"; then
   python3 -m venv "$TOOLS/science"
   "$TOOLS/science/bin/pip" install -q -r scripts/tools/science.txt || missing "torch and others (pip)"

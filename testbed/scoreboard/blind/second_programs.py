@@ -7,11 +7,11 @@ EACH = f"sh copies.sh {N}"
 HYDRA, OPEN_MPI = f"mpiexec.hydra -n {N}", f"mpirun.openmpi -n {N}"
 REFERENCE, OPENBLAS = "libblas3", "libopenblas0-pthread"
 # Under a shell, whose end ends the run: a Julia with busy threads hangs when it is told to stop.
-_JULIA = "sh copies.sh 1 julia"
-_ONE_BLAS_THREAD = "OPENBLAS_NUM_THREADS=1"
-_WITH_BLAS = f"{_ONE_BLAS_THREAD} sh with_blas.sh {{}} {EACH}"
+JULIA = "sh copies.sh 1 julia"
+ONE_BLAS_THREAD = "OPENBLAS_NUM_THREADS=1"
+WITH_BLAS = f"{ONE_BLAS_THREAD} sh with_blas.sh {{}} {EACH}"
 # Variables and not options, so that a fix can put one launcher in the other's place.
-_LOOPBACK = (
+LOOPBACK = (
     "HYDRA_IFACE=lo OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"
     " OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo"
 )
@@ -54,7 +54,7 @@ def _python(script, onset=0.5):
 
 
 diffusion = _program("./diffusion {}", "cc -O2 -g -fopenmp -o diffusion diffusion.c")
-composition = _program(f"{_JULIA} -t {N} composition.jl {{}}", onset=1.5)
+composition = _program(f"{JULIA} -t {N} composition.jl {{}}", onset=1.5)
 classify = _rust("classify", f"./classify {N}")
 terrain = _java("Terrain", f"java -cp . Terrain {N}")
 
@@ -70,7 +70,7 @@ peaks = _cpp("peaks", "LANG=C.UTF-8 {} ./peaks {}")
 drift = _go("drift", f"./drift {N}")
 
 parsimony = _rust("parsimony", f"./parsimony {N}", "-g -C force-frame-pointers=yes")
-chains = _program(f"{_ONE_BLAS_THREAD} Rscript chains.R {N}")
+chains = _program(f"{ONE_BLAS_THREAD} Rscript chains.R {N}")
 
 
 def seismic(options):
@@ -79,14 +79,14 @@ def seismic(options):
 
 def variogram(options):
     build = f"c++ {options} -fpic -shared -o variogram.so variogram.cpp"
-    return _program(f"{_ONE_BLAS_THREAD} Rscript variogram.R {N}", build)()
+    return _program(f"{ONE_BLAS_THREAD} Rscript variogram.R {N}", build)()
 
 
 recordings = _program(
-    f"{_WITH_BLAS} /usr/bin/python3 recordings.py {{}}", inputs=("reference-blas",)
+    f"{WITH_BLAS} /usr/bin/python3 recordings.py {{}}", inputs=("reference-blas",)
 )
 kalman = _program(
-    f"{_WITH_BLAS} ./kalman",
+    f"{WITH_BLAS} ./kalman",
     "c++ -O2 -idirafter $TOOLS/system/usr/include -o kalman kalman.cpp -l:libblas.so.3",
     inputs=("reference-blas",),
 )
@@ -97,17 +97,17 @@ epidemic, pendulums = _python("epidemic.py"), _python("pendulums.py", onset=1)
 
 growth = _program(f"{EACH} julia growth.jl {{}}", onset=1)
 doses = _program(f"{EACH} node doses.js {{}}")
-lorenz = _program(f"{_JULIA} -t {{}} lorenz.jl", onset=2)
+lorenz = _program(f"{JULIA} -t {{}} lorenz.jl", onset=2)
 motifs = _java("Motifs", f"java -cp . Motifs {N}")
 
 lattice = _program(
-    f"{_LOOPBACK} {{}} ./lattice {{}}", "mpicc.mpich -O2 -o lattice lattice.c -lm", onset=1
+    f"{LOOPBACK} {{}} ./lattice {{}}", "mpicc.mpich -O2 -o lattice lattice.c -lm", onset=1
 )
-power = _program(f"{_LOOPBACK} {_ONE_BLAS_THREAD} {{}} Rscript power.R", onset=1.5)
-basins = _program(f"{_LOOPBACK} {HYDRA} node basins.js")
+power = _program(f"{LOOPBACK} {ONE_BLAS_THREAD} {{}} Rscript power.R", onset=1.5)
+basins = _program(f"{LOOPBACK} {HYDRA} node basins.js")
 
 docking = _rust("docking", f"./docking {{}} {N}")
-forecast = _program(f"{_ONE_BLAS_THREAD} {EACH} Rscript forecast.R {{}}", onset=1)
+forecast = _program(f"{ONE_BLAS_THREAD} {EACH} Rscript forecast.R {{}}", onset=1)
 anneal = _go("anneal", f"./anneal {N}")
 options = _cpp("options", f"./options {N}")
 

@@ -3,128 +3,108 @@
 The labels and the words were set before the first run. Mend corewatch, and never a case.
 """
 
-import re
-from functools import partial
-
+from testbed.scoreboard.blind import expected_words as expect
 from testbed.scoreboard.blind import second_programs as run
-from testbed.scoreboard.blind.trial import Trial, sick
+from testbed.scoreboard.blind.trial import Trial
 from testbed.scoreboard.case import N
-
-_fights, _slow = partial(sick, "SyncStall"), partial(sick, "SlowCode")
-_wasted, _serial = partial(sick, "WastedWork"), partial(sick, "SerialBottleneck")
-_held = partial(sick, "SerialBottleneck IdleAllocation")
-
-_CONTENDED = "cache.line|same memory|fight|conten[dt]"
-_SHARING, _ATOMIC = f"false.sharing|{_CONTENDED}", f"atomic|counter|{_CONTENDED}"
-_LOCK = rf"\block|mutex|{_ATOMIC}"
-_UNOPTIMISED, _FLAG = "optimi[sz]|debug|-O0", "-O[123]|-Ofast"
-_FAST_BLAS = r"OpenBLAS|\bMKL\b|\bBLIS\b"
-_STAND_IN = r"pure.Python|in Python|Python (version|code)|fall.?back|stand-in|native|compiled"
-_LONE = r"(other|different|wrong) MPI|same work|rank 0|alone|MPICH|Open ?MPI"
-_LAUNCHER, _POLLS = "mpirun|mpiexec", r"poll|sleep|spin|busy.wait"
-
-
-def _place(file, *names):
-    """A line of that file, or one of these variables or library calls."""
-    file = re.escape(file)
-    return "|".join([rf"{file}\W+(line )?\d+", rf"line \d+ (of|in) \S*{file}", *names])
-
 
 KINDS = {
     "False sharing": (
-        _fights(
+        expect.fights(
             "c-packed-seeds",
             "OpenMP threads keep their seeds for rand_r side by side",
             run.diffusion("packed"),
             run.diffusion("own"),
-            _SHARING,
-            _place("diffusion.c", "walker_seeds", "rand_r"),
+            expect.SHARING,
+            expect.place("diffusion.c", "walker_seeds", "rand_r"),
         ),
-        _fights(
+        expect.fights(
             "julia-count-rows",
             "Each thread counts in its own row of one small matrix",
             run.composition("rows"),
             run.composition("own"),
-            _SHARING,
-            _place("composition.jl", "base_counts"),
+            expect.SHARING,
+            expect.place("composition.jl", "base_counts"),
         ),
         Trial("rust-read-index", "Threads look k-mers up in one HashMap", run.classify()),
         Trial("java-raster-rows", "Threads write alternate rows of one array", run.terrain()),
     ),
     "A shared atomic": (
-        _fights(
+        expect.fights(
             "fortran-atomic-tally",
             "OpenMP threads add each collision to one tally with `omp atomic`",
             run.shield("atomic"),
             run.shield("private"),
-            _ATOMIC,
-            _place("shield.f90", "layer_dose"),
+            expect.ATOMIC,
+            expect.place("shield.f90", "layer_dose"),
         ),
-        _fights(
+        expect.fights(
             "go-pair-counter",
             "Goroutines count each close pair in one atomic.Int64",
             run.galaxies("shared"),
             run.galaxies("own"),
-            _ATOMIC,
-            _place("galaxies.go", "closePairs", r"atomic\.\S*Add"),
+            expect.ATOMIC,
+            expect.place("galaxies.go", "closePairs", r"atomic\.\S*Add"),
         ),
         Trial("cpp-sparse-atomics", "Threads count in 67 million atomics", run.spectrum(N)),
         Trial("ocaml-next-item", "Domains take items from an Atomic", run.lyapunov()),
     ),
     "A library's hidden lock": (
-        _fights(
+        expect.fights(
             "fortran-internal-reads",
             "OpenMP threads read from strings, which locks libgfortran's units",
             run.stations(""),
             run.stations(f"OMP_NUM_THREADS=1 {run.EACH}"),
-            _LOCK,
-            _place("stations.f90", r"_gfortran_\w+", "st_read", "internal (read|unit|file|I/O)"),
+            expect.LOCK,
+            expect.place(
+                "stations.f90", r"_gfortran_\w+", "st_read", "internal (read|unit|file|I/O)"
+            ),
         ),
-        _fights(
+        expect.fights(
             "cpp-stream-locale",
             "Threads make stringstreams, each of which takes the global locale",
             run.peaks("", N),
             run.peaks(run.EACH, 1),
-            _LOCK,
-            _place("peaks.cpp", "locale", "stringstream", "basic_ios", "ios_base"),
+            expect.LOCK,
+            expect.place("peaks.cpp", "locale", "stringstream", "basic_ios", "ios_base"),
         ),
         Trial("go-global-rand", "Goroutines call rand.Intn, which takes no lock", run.drift()),
         Trial("fortran-random-number", "OpenMP threads call random_number", run.shield("private")),
     ),
     "An unoptimised build": (
-        _slow(
+        expect.slow(
             "c-clang-default",
             "Clang builds an OpenMP model with neither -O nor -g",
             run.seismic(""),
             run.seismic("-O2"),
-            _UNOPTIMISED,
-            _FLAG,
+            expect.UNOPTIMISED,
+            expect.FLAG,
         ),
-        _slow(
+        expect.slow(
             "r-debug-library",
             "R's workers call C++ that has the debug flags of devtools::load_all",
             run.variogram("-g -O2 -UNDEBUG -g -O0"),
             run.variogram("-g -O2"),
-            _UNOPTIMISED,
-            _FLAG,
+            expect.UNOPTIMISED,
+            expect.FLAG,
         ),
         Trial("rust-frame-pointers", "Recursion, with -O -g and frame pointers", run.parsimony()),
         Trial("r-interprets", "Workers run Metropolis chains in plain R", run.chains()),
     ),
     "The reference BLAS": (
-        _slow(
+        expect.slow(
             "numpy-reference-blas",
             "Debian's numpy multiplies with the reference BLAS",
             run.recordings(run.REFERENCE, "project"),
             run.recordings(run.OPENBLAS, "project"),
-            _FAST_BLAS,
+            expect.FAST_BLAS,
         ),
-        _slow(
+        expect.slow(
             "armadillo-reference-blas",
             "Armadillo multiplies with the reference BLAS",
             run.kalman(run.REFERENCE),
             run.kalman(run.OPENBLAS),
-            _FAST_BLAS,
+            expect.FAST_BLAS,
         ),
         Trial(
             "numpy-blas-barely-used",
@@ -134,27 +114,27 @@ KINDS = {
         Trial("julia-own-blas", "Julia multiplies with the BLAS that it brings", run.markov()),
     ),
     "A pure-Python stand-in": (
-        _slow(
+        expect.slow(
             "ijson-uncompiled",
             "ijson was installed without its C backend",
             run.sightings("", build=run.IJSON_UNCOMPILED),
             run.sightings(""),
-            _STAND_IN,
+            expect.STAND_IN,
             "ijson|yajl",
         ),
-        _slow(
+        expect.slow(
             "rapidfuzz-python",
             "RAPIDFUZZ_IMPLEMENTATION=python is set",
             run.taxa("RAPIDFUZZ_IMPLEMENTATION=python"),
             run.taxa(""),
-            _STAND_IN,
+            expect.STAND_IN,
             "rapidfuzz",
         ),
         Trial("python-own-events", "A simulation is written in plain Python", run.epidemic("")),
         Trial("sympy-derives", "SymPy has no native code", run.pendulums("")),
     ),
     "A JIT that keeps compiling": (
-        _slow(
+        expect.slow(
             "julia-eval-each",
             "A sweep makes a new function with eval for each parameter",
             run.growth("eval"),
@@ -162,7 +142,7 @@ KINDS = {
             "compil",
             r"julia|\beval\b",
         ),
-        _slow(
+        expect.slow(
             "node-new-function",
             "A fit calls new Function for each guess",
             run.doses("source"),
@@ -174,21 +154,21 @@ KINDS = {
         Trial("java-warms-up", "HotSpot compiles streams and patterns early on", run.motifs()),
     ),
     "Lone ranks": (
-        _wasted(
+        expect.wasted(
             "c-mpich-under-open-mpi",
             "Open MPI's launcher starts an MPICH program in C",
             run.lattice(run.OPEN_MPI, 200),
             run.lattice(run.HYDRA, 200),
-            _LONE,
-            _LAUNCHER,
+            expect.LONE,
+            expect.LAUNCHER,
         ),
-        _wasted(
+        expect.wasted(
             "rmpi-under-hydra",
             "MPICH's launcher starts R, whose Rmpi loads Open MPI",
             run.power(run.HYDRA),
             run.power(run.OPEN_MPI),
-            _LONE,
-            _LAUNCHER,
+            expect.LONE,
+            expect.LAUNCHER,
         ),
         Trial(
             "c-ranks-meet-late",
@@ -198,50 +178,50 @@ KINDS = {
         Trial("hydra-farms-node", "mpiexec starts scripts that only read PMI_RANK", run.basins()),
     ),
     "Polling with no sleep": (
-        _wasted(
+        expect.wasted(
             "rust-try-recv",
             "Collectors call try_recv on an empty channel",
             run.docking("try"),
             run.docking("block"),
-            _POLLS,
+            expect.POLLS,
         ),
-        _wasted(
+        expect.wasted(
             "r-waits-for-file",
             "Drivers call file.exists until their model ends",
             run.forecast("spins"),
             run.forecast("sleeps"),
-            _POLLS,
+            expect.POLLS,
         ),
         Trial("go-looks-between-moves", "Workers poll a context between moves", run.anneal()),
         Trial("cpp-progress-naps", "main waits for futures 5 ms at a time", run.options()),
     ),
     "A serial phase": (
-        _serial(
+        expect.serial(
             "go-serial-load",
             "One goroutine loads every compressed table before all bootstrap them",
             run.expression("serial"),
             run.expression("parallel"),
-            _place("expression.go", "loadPlate", "csv", "gzip", "flate", "strconv"),
+            expect.place("expression.go", "loadPlate", "csv", "gzip", "flate", "strconv"),
         ),
-        _serial(
+        expect.serial(
             "fortran-text-snapshots",
             "One thread writes a snapshot as text after each day of an OpenMP model",
             run.ocean("text"),
             run.ocean("binary"),
-            _place("ocean.f90", "write_snapshot", "gfortran", "printf"),
+            expect.place("ocean.f90", "write_snapshot", "gfortran", "printf"),
         ),
         Trial("java-short-load", "A short load comes before the parallel work", run.neighbours()),
         Trial("rust-brief-medians", "A brief median follows each input", run.exposures()),
     ),
     "Held to one core": (
-        _held(
+        expect.held(
             "numba-one-thread",
             "NUMBA_NUM_THREADS=1 is left set in a job of N cores",
             run.potentials("NUMBA_NUM_THREADS=1"),
             run.potentials(""),
             "NUMBA_NUM_THREADS",
         ),
-        _held(
+        expect.held(
             "java-one-processor",
             "-XX:ActiveProcessorCount=1 is left set in a job of N cores",
             run.folds("-XX:ActiveProcessorCount=1"),
