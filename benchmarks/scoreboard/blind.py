@@ -52,7 +52,7 @@ def show(trial, outcome, with_text):
 def main():
     parser = argparse.ArgumentParser(prog=f"python -m {__spec__.name}", description=__doc__)
     parser.add_argument("cases", nargs="*", default=["*"], help="names or patterns (default: all)")
-    parser.add_argument("--earlier", action="store_true", help="take them from the earlier set")
+    parser.add_argument("--earlier", action="store_true", help="take them from the earlier sets")
     parser.add_argument("--text", action="store_true", help="print each finding")
     parser.add_argument(
         "--into", type=Path, metavar="FILE", help="record later runs there, not in the docs"

@@ -67,7 +67,7 @@ def blocks():
     latest = outcomes.load(outcomes.LATEST)
     rows = [
         *_summary(BLIND, latest, "First run, with nothing fitted to them", "The same"),
-        *_summary(EARLIER, latest, "An earlier set's first run, before mending", "The earlier set"),
+        *_summary(EARLIER, latest, "Two earlier sets' first runs, before mending", "Those sets"),
     ]
     heading = ["Blind cases", "Sick, right", "Healthy, flagged", "Fixes that won back half"]
     return {

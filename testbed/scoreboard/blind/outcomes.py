@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-FIRST = Path(__file__).with_name("first.json")  # of the earlier set
-SECOND_SET_FIRST = Path(__file__).with_name("second_set_first.json")
+FIRST = Path(__file__).with_name("first.json")
+EARLIER_FIRST = Path(__file__).with_name("earlier_first.json")
 LATEST = Path(__file__).with_name("latest.json")  # the cases that were run again
 
 

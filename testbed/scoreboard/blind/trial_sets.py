@@ -1,9 +1,9 @@
-"""The two sets of blind cases. No name is in both."""
+"""The blind cases, and the earlier ones that corewatch was mended against. No name recurs."""
 
 from pathlib import Path
 from typing import NamedTuple
 
-from testbed.scoreboard.blind import busy_time, outcomes, second_set
+from testbed.scoreboard.blind import busy_time, outcomes, second_set, third_set
 
 
 class TrialSet(NamedTuple):
@@ -15,6 +15,9 @@ class TrialSet(NamedTuple):
         return {trial.name: trial for trials in self.kinds.values() for trial in trials}
 
 
-BLIND = TrialSet(second_set.KINDS, outcomes.SECOND_SET_FIRST)
-EARLIER = TrialSet(busy_time.KINDS, outcomes.FIRST)  # corewatch has since been mended against it
+BLIND = TrialSet(third_set.KINDS, outcomes.FIRST)
+EARLIER = TrialSet(
+    {kind: (*trials, *second_set.KINDS[kind]) for kind, trials in busy_time.KINDS.items()},
+    outcomes.EARLIER_FIRST,
+)
 TRIALS = BLIND.trials | EARLIER.trials

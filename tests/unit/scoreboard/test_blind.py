@@ -44,10 +44,10 @@ def test_no_case_was_added_or_dropped_and_every_sick_one_was_slower(trial_set):
 
 def test_each_kind_has_two_sick_and_two_healthy_cases_in_each_set_and_no_name_recurs():
     assert BLIND.kinds.keys() == EARLIER.kinds.keys()
-    kinds = [*BLIND.kinds.values(), *EARLIER.kinds.values()]
-    for trials in kinds:
-        assert [bool(trial.twin) for trial in trials] == [True, True, False, False]
-    assert len(TRIALS) == 4 * len(kinds)
+    for kind, trials in BLIND.kinds.items():
+        sick = [bool(trial.twin) for trial in (*trials, *EARLIER.kinds[kind])]
+        assert sick == [True, True, False, False] * 3
+    assert len(TRIALS) == 12 * len(BLIND.kinds)
 
 
 def test_a_first_result_is_never_replaced(tmp_path):
@@ -59,7 +59,7 @@ def test_a_first_result_is_never_replaced(tmp_path):
 
 
 def test_the_readme_gives_the_first_result():
-    first = outcomes.load(BLIND.first) or outcomes.load(EARLIER.first)
+    first = outcomes.load(BLIND.first)
     right, flagged, _ = (figure.partition(" (")[0] for figure in blind_tables.figures(first))
     readme = (ROOT / "README.md").read_text()
     assert f"{right} sick programs" in readme
