@@ -103,6 +103,7 @@ BUILT_ON_NUMBA = frozenset(
     ("umap", "pynndescent", "scanpy", "librosa", "resampy", "stumpy", "numbagg", "sparse", "sgkit")
 )
 _STANDARD = r"/python3[^/]*/"
+_BUNDLED = "If the program brings a copy of its own, have it import the installed one."
 STAND_INS = {
     "protobuf": _stand_in(
         "protobuf",
@@ -113,16 +114,16 @@ STAND_INS = {
     ),
     "yaml": _stand_in(
         "PyYAML's reader and writer",
-        r"(?<!/ruamel)/yaml/(reader|scanner|parser|composer|serializer|emitter)\.py:",
+        r"-packages/yaml/(reader|scanner|parser|composer|serializer|emitter)\.py:",
         "Read with yaml.load(text, Loader=yaml.CSafeLoader), and write with "
         "Dumper=yaml.CSafeDumper. If those are missing, PyYAML was built without libyaml: run pip "
         "install --force-reinstall --only-binary :all: PyYAML.",
     ),
     "msgpack": _stand_in(
         "msgpack",
-        r"/msgpack/fallback\.py:",
+        r"(?<!/pip/_vendor)/msgpack/fallback\.py:",
         "Unset MSGPACK_PUREPYTHON. If it was not set, run pip install --force-reinstall "
-        "--only-binary :all: msgpack.",
+        f"--only-binary :all: msgpack. {_BUNDLED}",
     ),
     "pickle": _stand_in(
         "pickle",
@@ -173,7 +174,8 @@ STAND_INS = {
         "ijson's parser",
         r"/ijson/backends/python\.py:",
         "Run pip install --force-reinstall --only-binary :all: ijson, which brings the yajl2_c "
-        "backend. If the program or IJSON_BACKEND chooses another, use plain import ijson.",
+        "backend. If the program or IJSON_BACKEND chooses another, use plain import ijson. "
+        f"{_BUNDLED}",
     ),
     DISABLED_JIT: SlowKind(
         _STAND_IN_GAIN,
@@ -184,7 +186,8 @@ STAND_INS = {
         _STAND_IN_GAIN,
         "Its time goes to the plain Python of a package whose compiled part is not in use, and a "
         "variable{file} turns that part off.",
-        "Unset that variable. Such names end in PURE_PYTHON, NO_EXTENSIONS or the like.",
+        "Unset that variable. Such names end in PURE_PYTHON, NO_EXTENSIONS, IMPLEMENTATION or the "
+        "like.",
     ),
     OTHER_STAND_IN: SlowKind(
         _STAND_IN_GAIN,
@@ -235,7 +238,7 @@ COMPILING = {
         functions=r"_ZNK?2v88internal(11interpreter|\d+(Pre)?Pars|\d+Scanner|\d+Ast[A-Z]|8Compiler"
         r"|\d+((Declaration)?Scope|CompilationCache|Unoptimized|Variable|SharedFunctionInfo)"
         r"|\w*(DynamicFunction|CompileToplevel|UnoptimizedCompil|SourcePositionTableBuilder"
-        r"|KeywordHash|BytecodeArrayBuilder|ParseInfo|Preparse|CharacterStream))",
+        r"|KeywordHash|BytecodeArrayBuilder|ParseInfo|Preparse|(?<!String)CharacterStream))",
     ),
     "other_jit": _compiling(
         "a library",

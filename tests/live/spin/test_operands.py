@@ -28,8 +28,7 @@ def uses(tmp_path):
         flags = "slow", "writes", "atomic", "guessed", "futex"
         return [
             (each.address(registers), " ".join(flag for flag in flags if getattr(each, flag)))
-            for each in found
-            if each.has_run(registers)
+            for each in filter(None, (each.as_run(registers) for each in found))
         ]
 
     return assembled
@@ -96,9 +95,15 @@ CARRY, PARITY, ZERO, SIGN, OVERFLOW = 1, 1 << 2, 1 << 6, 1 << 7, 1 << 11
 )
 def test_the_flags_tell_whether_a_write_was_jumped_over(uses, condition, taken, not_taken):
     for jump, skipped, ran in ((condition, taken, not_taken), (f"n{condition}", not_taken, taken)):
-        source = f"j{jump} here; inc qword ptr [rbx]; here:"
+        source = f"j{jump} here; mov [rbx], rax; here:"
         assert [uses(source, flags) for flags in skipped] == [[]] * len(skipped)
         assert [uses(source, flags) for flags in ran] == [[(0x2000, "slow writes")]] * len(ran)
+
+
+def test_an_update_that_sets_the_flags_may_have_run_whatever_they_say(uses):
+    source = "cmp rax, rcx; jne here; lock add qword ptr [rbx], 1; here:"
+    assert uses(source, 0) == [(0x2000, "slow atomic guessed")]  # as a sum above 0 leaves them
+    assert uses(source, ZERO) == [(0x2000, "slow writes atomic")]
 
 
 def test_any_bytes_can_be_decoded():

@@ -56,6 +56,20 @@ def test_only_loops_that_change_nothing_under_their_lock_are_looking(level):
     assert found == {name: name.startswith("looks") for name in found}
 
 
+@pytest.mark.parametrize(
+    ("body", "looks"),
+    [
+        ("660fefc0 0f1103 488b4308", True),  # pxor xmm0, xmm0; movups [rbx], xmm0; mov rax, [rbx+8]
+        ("488b4308 0f1000 0f1103", False),  # the record at rbx becomes the one that it points to
+    ],
+)
+def test_a_record_may_be_cleared_under_the_lock_but_not_replaced(body, looks):
+    call = "4889ef ff1500100000"
+    code = bytes.fromhex(call + body + call)
+    code += bytes([0xEB, 254 - len(code)])
+    assert bool(looking_loop(lambda n, at: code[at : at + n], 9)) == looks
+
+
 @pytest.mark.cores
 def test_a_stripped_program():
     stripped = program("shapes", "-s", name="stripped")

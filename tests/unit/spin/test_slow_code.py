@@ -1,5 +1,6 @@
 """The marks of slow code, and what the account makes of them."""
 
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -61,6 +62,9 @@ def test_an_unknown_fallback_counts_only_while_its_packages_compiled_part_is_mis
         ("/env/lib/python3.12/xml/etree/ElementTree.py:_start", "standard"),
         ("/env/lib/python3.12/xml/etree/ElementTree.py:_serialize_xml", ""),
         (f"{SITE}/ruamel/yaml/scanner.py:scan_plain", "ruamel"),
+        (f"{SITE}/yaml/parser.py:check_event", "yaml"),
+        ("/project/formats/yaml/parser.py:check", ""),
+        (f"{SITE}/pip/_vendor/msgpack/fallback.py:_unpack", ""),
         ("/project/vendor/ijson/backends/python.py:Lexer", "ijson"),
         (f"{SITE}/markupsafe/_native.py:_escape_inner", "stand_in:markupsafe"),
     ],
@@ -69,10 +73,11 @@ def test_only_frames_that_have_a_compiled_version_are_a_stand_in(frame, mark):
     assert mark_of(frame) == mark
 
 
-def test_a_package_that_hands_its_work_to_a_compiled_one_is_no_stand_in():
-    frame = f"{SITE}/fuzzywuzzy/fuzz.py:ratio"
+@pytest.mark.parametrize("folder", [SITE, "/opt/app/deps"])
+def test_a_package_that_hands_its_work_to_a_compiled_one_is_no_stand_in(folder):
+    frame = f"{folder}/fuzzywuzzy/fuzz.py:ratio"
     assert mark_of(frame) == "fuzzywuzzy"
-    assert mark_of(frame, loaded=[f"{SITE}/Levenshtein/levenshtein_cpp.abi3.so"]) == ""
+    assert mark_of(frame, loaded=[f"{folder}/Levenshtein/levenshtein_cpp.abi3.so"]) == ""
 
 
 @pytest.mark.parametrize(
@@ -101,6 +106,24 @@ def test_a_variable_that_chooses_the_plain_version(tmp_path, value, file, named)
     loaded = [f"{SITE}/rapidfuzz/_feature_detector_cpp.so"]
     mark = mark_of(f"{SITE}/rapidfuzz/{file}:ratio", loaded=loaded, process=tmp_path)
     assert mark == "switched_off:RAPIDFUZZ_IMPLEMENTATION" * named
+
+
+def test_a_choice_of_python_does_not_make_every_module_a_stand_in(tmp_path):
+    (tmp_path / "environ").write_text("MYSIM_BACKEND=python\0")
+    assert mark_of(f"{SITE}/mysim/report.py:render", process=tmp_path) == ""
+
+
+@pytest.mark.parametrize(
+    ("symbol", "parses"),
+    [
+        ("_ZN2v88internal7Scanner4NextEv", True),
+        ("_ZN2v88internal25UnbufferedCharacterStreamINS0_12OnHeapStreamEE9ReadBlockEm", True),
+        ("_ZN2v88internal21StringCharacterStream7HasMoreEv", False),
+        ("_ZN2v88internal10JsonParserIhE14ParseJsonValueEv", False),
+    ],
+)
+def test_only_nodes_parser_of_scripts_counts_as_compiling(symbol, parses):
+    assert bool(re.match(SLOW_KINDS["node_jit"].functions, symbol)) == parses
 
 
 def booked(marks, runtime="python", arguments=(), age=0):

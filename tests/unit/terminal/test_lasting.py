@@ -58,6 +58,11 @@ def test_a_brief_pause_by_a_quota_is_left_out():
     assert in_a_run(warning("CpuThrottled"), 3, 20, whole, ()) is None
 
 
+def test_a_half_in_which_it_slept_does_not_show_the_loss():
+    halves = [Account({"useful": 0, "idle": 2}), Account({"useful": 1.1, "neighbor": 0.9})]
+    assert in_both_halves(warning("NoisyNeighbor"), halves, 0.17).severity == "info"
+
+
 def test_a_steady_loss_beside_many_spare_cores_is_in_both_halves():
     halves = [Account({"useful": 2, "thread_imbalance": 2, "reserved": 60})] * 2
     assert in_both_halves(warning("ThreadStraggler"), halves, 0.17).severity == "warning"

@@ -29,7 +29,7 @@ from corewatch.runtimes import RUNTIMES
 from corewatch.runtimes.runtime import Kind
 
 MAX_EXAMINED, MAX_EVENTS = 16, 64  # processes and threads, in one sweep over all workloads
-_SAMPLES_IN_A_LOOK, _FEWEST_SAMPLES = 512, 24
+_SAMPLES_IN_A_LOOK, _FEWEST_SAMPLES = 512, 23  # the fewest fill one page
 MAX_TOGETHER = 8  # processes that share memory, in one look
 MAX_DECODED = 48  # of a process's addresses, in one look
 _UNTIL_THE_NEXT_SWEEP = 0.01
@@ -181,9 +181,8 @@ def _moments(thread: _Thread, samples: list[RegisterSample]) -> Iterator[Moment]
         if (operands := working.get(registers[POINTER])) is None:
             continue
         uses = []
-        for operand in (each for each in operands if each.futex or not in_kernel):
-            if not operand.has_run(registers):
-                continue
+        possible = (each.as_run(registers) for each in operands if each.futex or not in_kernel)
+        for operand in filter(None, possible):
             at = operand.address(registers)
             i = bisect_right(starts, at) - 1
             region = shared[i] if i >= 0 and at < shared[i].end else None

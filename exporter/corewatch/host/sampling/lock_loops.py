@@ -15,11 +15,13 @@ from iced_x86 import (
     FlowControl,
     Instruction,
     InstructionInfoFactory,
+    MemorySizeExt,
     Mnemonic,
     OpAccess,
     OpKind,
     Register,
     RegisterExt,
+    UsedMemory,
 )
 
 from corewatch.host.sampling.shape import PLAIN
@@ -124,6 +126,12 @@ def _changes_nothing(loop: list[Instruction]) -> bool:
     return (undone or unlocks) and values == before
 
 
+def _fields(memory: UsedMemory) -> range:
+    """The offsets of the values that it may hold. A copy of a record sets them all."""
+    size = MemorySizeExt.size(memory.memory_size)
+    return range(0, size if size > 8 else 1, 4)
+
+
 def _run(loop: list[Instruction], values: dict[object, int]) -> list[tuple[object, bool]]:
     """Gives the memory that it writes, and whether that is by compare and swap."""
     details, stores, depth = InstructionInfoFactory(), [], 0
@@ -141,9 +149,10 @@ def _run(loop: list[Instruction], values: dict[object, int]) -> list[tuple[objec
         memory: list[tuple[object, int]] = []
         for each in info.used_memory():
             base = value(each.base) if each.base else 0
-            place = (base + each.displacement) % 2**64, each.index and value(each.index)
-            if not (step.has_lock_prefix and each.base == Register.RSP):  # that is only a fence
-                memory.append((place, each.access))
+            if step.has_lock_prefix and each.base == Register.RSP:  # that is only a fence
+                continue
+            start, index = base + each.displacement, each.index and value(each.index)
+            memory += [(((start + at) % 2**64, index), each.access) for at in _fields(each)]
         if name == Mnemonic.CALL and following.ip == step.next_ip:
             values.update({register: hash((step.ip, register)) for register in _SCRATCH})
             continue

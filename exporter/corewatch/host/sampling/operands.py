@@ -83,12 +83,15 @@ def _above_a_join(listing: "_Listing", at: int) -> Iterator[Operand]:
         return
     sure = len(jumps) == 1 and jumps[0].is_jcc_short_or_near
     condition = jumps[0].condition_code - ConditionCode.O if sure else None
+    # What comes before a loop runs seldom, so there the flags are taken to be the jump's.
+    sets_flags = bool(above.rflags_modified) and jumps[0].ip < at
     for memory in _memory_of(above):
         if (address := _effective(above, _values_along([above], 1, at)[0], at)) is not None:
             where = above.ip - at, address.get(_ONE, 0), _terms(address)
             size, writes = MemorySizeExt.size(memory.memory_size) or 1, memory.access in _WRITES
             atomic = above.has_lock_prefix or above.mnemonic == Mnemonic.XCHG
-            yield Operand(*where, size, True, sure and writes, atomic, not sure, False, condition)
+            operand = Operand(*where, size, True, sure and writes, atomic, guessed=not sure)
+            yield operand._replace(skipped_if=condition, sets_flags=sets_flags)
 
 
 class _Listing:

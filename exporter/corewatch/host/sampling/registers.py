@@ -8,7 +8,7 @@ from corewatch.host.files import PAGE_BYTES
 from corewatch.host.sampling.events import Ring
 
 PERIOD = 0.0005
-MAX_SAMPLES = 200
+MAX_SAMPLES = 194  # which fit in 32 KiB of locked memory
 # In the order of perf_regs.h.
 REGISTERS = [f"R{name}" for name in ("AX", "BX", "CX", "DX", "SI", "DI", "BP", "SP", "IP")]
 REGISTERS += ["RFLAGS", *(f"R{number}" for number in range(8, 16))]
@@ -32,15 +32,19 @@ class Operand(NamedTuple):
     futex: bool = False  # a system call's first argument, which counts only if it is a lock's word
     # The condition of the only jump that gets to the sampled instruction without this one.
     skipped_if: int | None = None
+    sets_flags: bool = False
 
-    def has_run(self, registers: Sequence[int]) -> bool:
+    def as_run(self, registers: Sequence[int]) -> "Operand | None":
         """A jump leaves the flags as they were. Conditions are numbered as in its opcode."""
         if self.skipped_if is None:
-            return True
+            return self
         carry, parity, zero, sign, over = (registers[_FLAGS] >> at & 1 for at in (0, 2, 6, 7, 11))
         less = sign ^ over
         holds = (over, carry, zero, carry | zero, sign, parity, less, less | zero)
-        return holds[self.skipped_if // 2] == self.skipped_if % 2
+        if holds[self.skipped_if // 2] == self.skipped_if % 2:
+            return self
+        # These may be the flags of the jump, or those that the instruction itself left.
+        return self._replace(writes=False, guessed=True) if self.sets_flags else None
 
     def address(self, registers: Sequence[int]) -> int:
         address = self.constant

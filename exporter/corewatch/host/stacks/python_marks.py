@@ -43,7 +43,7 @@ class SlowMarks:
         self._has_loaded = lru_cache(16)(self._find_compiled_part)
         self._jit_is_off: bool | None = None
         self._switches: list[str] | None = None
-        self._choices: list[str] = []  # of those
+        self._choices: list[str] = []
 
     def __call__(self, calls: Sequence[Call]) -> str:
         kinds = [_kind(code.path, code.function) for code, _ in calls]
@@ -68,7 +68,9 @@ class SlowMarks:
 
     def _find_compiled_part(self, package: str) -> bool:
         files = (mapping.file for mapping in self._layout or () if mapping.file)
-        return any(re.search(rf"-packages/_?{package}", file.path) for file in files)
+        # pip install --target puts a package outside site-packages.
+        form = re.compile(rf"-packages/_?{package}|/{package}/[^/]*\.so")
+        return any(form.search(file.path) for file in files)
 
     def _switch_of(self, path: str) -> str:
         """The variable that is named after this file's package, and keeps it to plain Python."""
@@ -77,10 +79,10 @@ class SlowMarks:
         if self._switches is None:
             variables = self._variables()
             self._choices = [name.decode() for name in _CHOICE.findall(variables)]
-            self._switches = self._choices + [name.decode() for name in _SWITCH.findall(variables)]
-        own = (name for name in self._switches if f"_{package[1].upper()}_" in f"_{name}")
+            self._switches = [name.decode() for name in _SWITCH.findall(variables)]
         # A package that is told which version to use may load a little compiled code even so.
-        chosen = self._choices if _FALLBACK.match(path) else ()
+        chosen = self._choices if _FALLBACK.match(path) else []
+        own = (name for name in chosen + self._switches if f"_{package[1].upper()}_" in f"_{name}")
         return next(
             (name for name in own if name in chosen or not self._has_loaded(package[1])), ""
         )
