@@ -28,8 +28,9 @@ system_package /usr/lib/python3/dist-packages/numpy python3-numpy # which takes 
 system_package /usr/lib/python3/dist-packages/mpi4py python3-mpi4py
 [ -f "$TOOLS/system/usr/include/armadillo" ] || unpack_package system libarmadillo-dev
 [ -d "$TOOLS/system/usr/include/eigen3" ] || unpack_package system libeigen3-dev
-compgen -G "$TOOLS/system/usr/lib/*/lapack/liblapack.a" >/dev/null ||
-  unpack_package system libblas-dev liblapack-dev
+# Unpacked and not installed, so that the machine's own choice of BLAS stays.
+compgen -G "$TOOLS/system/usr/lib/*/blas/libblas.so.3" >/dev/null ||
+  unpack_package system libblas3 libblas-dev liblapack-dev
 if ! cmp -s scripts/tools/science.txt "$TOOLS/science/installed.txt"; then
   python3 -m venv "$TOOLS/science"
   "$TOOLS/science/bin/pip" install -q -r scripts/tools/science.txt || missing "torch and others (pip)"

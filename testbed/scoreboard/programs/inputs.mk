@@ -21,12 +21,8 @@ survey.csv survey.rds &:
 plate.csv.gz:
 	perl -e 'print join(",", map { sprintf "%.4f", 100 * rand } 1 .. 100), "\n" for 1 .. 20000' | gzip >$@
 
-# Unpacked and not installed, so that the machine's own choice stays.
 reference-blas:
-	apt-get download -qq libblas3
-	dpkg -x libblas3_*.deb unpacked
-	mv unpacked/usr/lib/*/blas $@
-	rm -r unpacked libblas3_*.deb
+	mkdir -p $@.new && cp -P $(TOOLS)/system/usr/lib/*/blas/libblas.so.3* $@.new && mv $@.new $@
 
 %: $(PROGRAMS)/%.go
 	CGO_ENABLED=0 $(TOOLS)/go/bin/go build -o $@ $<
