@@ -54,6 +54,7 @@ class Runtime:
     variables: tuple[str, ...] = ()  # of a process's environment, that the rest of this reads
     runs_on: tuple[str, ...] = ()  # other runtimes, whose threads it may use as its pool
     generates_code: bool = False  # for that pool to run
+    generates_kernels: bool = False  # which a thread runs between stretches of its files' code
     runs_own_code: bool = False  # on its threads, so it owns none that is not seen in its files
     sized_by: tuple[str, ...] = ()  # the variables that size a library's pool, strongest first
     # The name of its processes, and the CPU seconds that one needs before it can do any work.

@@ -71,7 +71,7 @@ UNOPTIMISED = {
     ),
 }
 REFERENCE_BLAS = "reference_blas"
-GSL_BLAS = "gsl_blas"
+GSL_BLAS, LINKED_BLAS = "gsl_blas", "linked_blas"
 _PLAIN_BLAS = "Its time goes to multiplying matrices with {}{{file}}, which is not tuned for speed."
 _ONE_POOL = "If it runs a worker on each core, also hold OPENBLAS_NUM_THREADS to 1."
 _BLAS = {
@@ -82,6 +82,13 @@ _BLAS = {
         "any other BLAS out of LD_LIBRARY_PATH. With conda, install 'libblas=*=*openblas'. On a "
         "cluster, load a module that was built with OpenBLAS or MKL. If you build it, link with "
         f"-lopenblas. {_ONE_POOL}",
+    ),
+    LINKED_BLAS: SlowKind(
+        _BLAS_GAIN,
+        _PLAIN_BLAS.format("a copy of the reference BLAS that is built into it"),
+        "Build it again with OpenBLAS: link with -lopenblas, and leave out libblas.a, liblapack.a "
+        "and any copy of BLAS among its sources. If you did not build it, get a build that uses "
+        f"OpenBLAS or MKL, since installing those does not change this one. {_ONE_POOL}",
     ),
     "r_blas": SlowKind(
         _BLAS_GAIN,

@@ -11,6 +11,7 @@ TORCH = Runtime(
     title="PyTorch",
     files=r"libtorch_cpu[-.]",
     runs_on=("openmp",),
+    generates_kernels=True,  # oneDNN's convolutions
     sized_by=("MKL_NUM_THREADS", "OMP_NUM_THREADS", "OMP_THREAD_LIMIT"),
     advice=TEAM_ADVICE | pool_advice("OMP_NUM_THREADS", then=_IN_CODE),
 ).with_variant("MKL_NUM_THREADS", pool_advice("MKL_NUM_THREADS", then=_IN_CODE))

@@ -139,6 +139,11 @@ def test_a_threads_work_is_what_is_left_beside_its_waiting():
     assert whose_work(waits | {Site(): 1, Site("_k_means.so"): 2}) == OTHER_CODE
 
 
+def test_generated_code_is_pytorchs_only_in_a_thread_that_also_runs_pytorch():
+    assert whose_work({Site(): 50, Site("libtorch_cpu.so", "torch"): 4}) == "torch"
+    assert whose_work({Site(): 50, Site("libopenblas.so.0", "openblas"): 4}) == GENERATED
+
+
 @pytest.mark.parametrize(
     ("version", "old"), [("1.6.7", True), ("1.10.4", True), ("1.11.0", False), ("1.12.5", False)]
 )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from corewatch.host.sampling.elf import Function, Symbols, read_outline, read_sections, read_symbols
 from corewatch.host.sampling.file_code import MACHINE
 from corewatch.host.sampling.producer import is_optimised, read_producer
-from corewatch.runtimes.slow_kinds import COMPILING, GSL_BLAS, REFERENCE_BLAS
+from corewatch.runtimes.slow_kinds import COMPILING, GSL_BLAS, LINKED_BLAS, REFERENCE_BLAS
 
 MAX_PLACES, _MOST_FUNCTIONS = 1024, 8192
 _REACH, _NEAR = 2048, 96  # bytes on each side of a place: all that is read, and the first test's
@@ -94,8 +94,7 @@ class FileBuild:
             symbols = read_symbols(descriptor, _ROUTINES, 256)
             self._routines = symbols.functions if symbols else ()
         if quality.multiplies and self._may_be_blas(offset):
-            names = {"libRblas": "r_blas", "libgslcblas": GSL_BLAS}
-            return Place(names.get(self._name.partition(".")[0], REFERENCE_BLAS), True)
+            return Place(_blas_kind(self._name), True)
         if quality.crowded or not (told or quality.uses_frame or quality.array_loop):
             return Place()
         if optimised := is_optimised(_producer(descriptor, offset)):
@@ -113,6 +112,12 @@ class FileBuild:
         """
         producer = _producer(descriptor, offset) if self._language == "fortran_build" else ""
         return producer.startswith("GNU Fortran") and is_optimised(producer) is False
+
+
+def _blas_kind(file: str) -> str:
+    """Only a BLAS in a library of its own can be replaced without a new build."""
+    named = {"libRblas": "r_blas", "libgslcblas": GSL_BLAS}.get(file.partition(".")[0])
+    return named or (REFERENCE_BLAS if re.match(r"lib\w*(blas|lapack)", file) else LINKED_BLAS)
 
 
 def _producer(descriptor: int, offset: int) -> str:

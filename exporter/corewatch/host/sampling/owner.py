@@ -24,6 +24,7 @@ _HOSTS, _TEAMS, _POOLS_OF_TASKS = (
     for kind in (Kind.HOST, Kind.TEAM, Kind.TASKS)
 )
 _LENDERS = frozenset(name for each in RUNTIMES.values() for name in each.runs_on)
+_KERNEL_MAKERS = frozenset(name for name, each in RUNTIMES.items() if each.generates_kernels)
 
 
 class Owner:
@@ -90,6 +91,8 @@ def whose_work(sites: Mapping[Site, int]) -> str:
     for site, count in sites.items():
         if site.role is Role.WORK and (name := _whose(site.library, site.runtime)):
             counts[name] = counts.get(name, 0) + count
+    if makers := counts.keys() & _KERNEL_MAKERS:
+        counts[min(makers)] += counts.pop(GENERATED, 0)
     return max(counts, key=counts.__getitem__, default="")
 
 
