@@ -32,8 +32,7 @@ def test_a_verdict_needs_its_alert_its_words_and_no_other_warning(name, findings
 
 @pytest.mark.parametrize("trial_set", [BLIND, EARLIER], ids=["blind", "earlier"])
 def test_no_case_was_added_or_dropped_and_every_sick_one_was_slower(trial_set):
-    if not (first := outcomes.load(trial_set.first)):
-        pytest.skip("this set has not been run")
+    first = outcomes.load(trial_set.first)
     assert first.keys() == trial_set.trials.keys()
     slowdowns = {name: outcomes.slowdown(first[name]) for name in first if TRIALS[name].twin}
     assert min(slowdowns.values()) > 1
