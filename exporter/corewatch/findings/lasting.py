@@ -55,8 +55,7 @@ def in_both_halves(finding: Finding, halves: Collection[Account], least: float) 
     cause = CAUSE_OF.get(finding.name)
     if not finding.warns or not cause or cause.name not in _OF_NOISE:
         return finding
-    enough = max(map(_in_use, halves), default=0.0) * least / 2
-    if all(half.get(cause.name, 0.0) >= enough for half in halves):
+    if all(h.get(cause.name, 0.0) >= max(_in_use(h), 1.0) * least / 2 for h in halves):
         return finding
     note = "That was seen in only one half of the watch. Watch for longer to see whether it lasts."
     return replace(finding, severity="info", evidence=f"{finding.evidence} {note}".strip())

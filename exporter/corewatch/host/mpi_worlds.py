@@ -59,11 +59,6 @@ _OWN_SEED = re.compile(
 )
 _SEEDS, _OWN_NUMBER = re.compile(rb"\0(srand(om|48)?|_gfortran_random_seed_i\d)\0"), b"\0getpid\0"
 _COMBINES = re.compile(rb"(?i)\0P?MPI_(all)?(reduce|gather|scatter|toall)v?_?\0")
-# As mpi4py, Rmpi and MPI.jl write it, and not as functools.reduce or pyplot.scatter.
-_SCRIPT_COMBINES = re.compile(
-    rb"(?im)^[^#\n]{0,200}\b(comm|(comm_)?world|mpi)\.(all)?(reduce|gather|scatter|toall)"
-    rb"v?(!|\.Robj)?\("
-)
 # These have all such names, whatever their code does.
 _RUNTIMES = re.compile(rb"\0(Py_\w+|R_\w+|_Unwind_GetDataRelBase)\0|Go build ID")
 _SCRIPT = re.compile(r"\.(py|[Rr]|jl|pl|rb|sh|m)$")
@@ -287,7 +282,7 @@ def _names_a_rank(path: str, uid: int | None, is_program: bool) -> bool:
     """A program whose ranks combine their results reads that only for such as its choice of GPU."""
     pieces = _pieces(path, uid, is_program)
     imports = b"".join(islice(pieces, _SEED_PIECES))
-    if (_COMBINES if is_program else _SCRIPT_COMBINES).search(imports):
+    if is_program and _COMBINES.search(imports):
         return False
     return any(map(_has_rank_name, chain([imports], pieces)))
 

@@ -110,6 +110,7 @@ BUILT_ON_NUMBA = frozenset(
     ("umap", "pynndescent", "scanpy", "librosa", "resampy", "stumpy", "numbagg", "sparse", "sgkit")
 )
 _STANDARD = r"/python3[^/]*/"
+_INSTALLED = r"(-packages|\.egg)/"  # for a name that a user's own folder may have too
 _BUNDLED = "If the program brings a copy of its own, have it import the installed one."
 STAND_INS = {
     "protobuf": _stand_in(
@@ -121,7 +122,7 @@ STAND_INS = {
     ),
     "yaml": _stand_in(
         "PyYAML's reader and writer",
-        r"-packages/yaml/(reader|scanner|parser|composer|serializer|emitter)\.py:",
+        rf"{_INSTALLED}yaml/(reader|scanner|parser|composer|serializer|emitter)\.py:",
         "Read with yaml.load(text, Loader=yaml.CSafeLoader), and write with "
         "Dumper=yaml.CSafeDumper. If those are missing, PyYAML was built without libyaml: run pip "
         "install --force-reinstall --only-binary :all: PyYAML.",
@@ -172,7 +173,7 @@ STAND_INS = {
     ),
     "bson": _stand_in(
         "PyMongo's bson",
-        r"/bson/__init__\.py:_(get|encode|element|name_value|dict_to)_",
+        rf"{_INSTALLED}bson/__init__\.py:_(get|encode|element|name_value|dict_to)_",
         "Run pip install --force-reinstall --only-binary :all: pymongo, and uninstall any package "
         "that is named bson. bson.has_c() then gives True.",
         unless="bson",

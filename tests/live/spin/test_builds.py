@@ -100,7 +100,7 @@ def test_volatile_variables_in_a_frame_are_no_sign(tmp_path):
         ("dgemm_", "libblas.so.3", "reference_blas"),
         ("dgemm_", "libflexiblas_netlib.so", "reference_blas"),
         ("dgemm_", "linked-in", "linked_blas"),
-        ("dgemm_", "libsolver.so", "linked_blas"),
+        ("dgemm_", "libblast.so", "linked_blas"),
         ("ztrsm_", "libRblas.so", "r_blas"),
         ("cblas_dsyrk", "libgslcblas.so.0", "gsl_blas"),
         ("daxpy_", "libblas.so.3", ""),

@@ -100,10 +100,12 @@ def test_the_flags_tell_whether_a_write_was_jumped_over(uses, condition, taken, 
         assert [uses(source, flags) for flags in ran] == [[(0x2000, "slow writes")]] * len(ran)
 
 
-def test_an_update_that_sets_the_flags_may_have_run_whatever_they_say(uses):
+def test_an_update_that_sets_the_flags_may_have_run_if_they_are_those_of_a_counter(uses):
     source = "cmp rax, rcx; jne here; lock add qword ptr [rbx], 1; here:"
     assert uses(source, 0) == [(0x2000, "slow atomic guessed")]  # as a sum above 0 leaves them
     assert uses(source, ZERO) == [(0x2000, "slow writes atomic")]
+    assert uses(source, CARRY | SIGN) == []
+    assert uses(source.replace("jne", "jb"), CARRY) == []
 
 
 def test_any_bytes_can_be_decoded():

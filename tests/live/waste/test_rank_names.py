@@ -38,23 +38,6 @@ def test_a_program_that_combines_its_ranks_results_is_not_excused(tmp_path, call
 
 
 @pytest.mark.parametrize(
-    ("line", "found"),
-    [
-        (b"sums = comm.allreduce(own)", False),
-        (b"MPI.COMM_WORLD.Gatherv(own, all)", False),
-        (b"MPI.Allreduce!(sums, +, comm)", False),
-        (b"fits <- mpi.gather.Robj(fit)", False),
-        (b"# sums = comm.allreduce(own)", True),
-        (b"plt.scatter(x, functools.reduce(add, torch.gather(y)))", True),
-        (b"comm.Get_rank()", True),
-    ],
-)
-def test_nor_is_a_script_that_does(tmp_path, line, found):
-    (path := tmp_path / "fit.py").write_bytes(b"%b\n%b\n" % (NAME, line))
-    assert is_found(path) == found
-
-
-@pytest.mark.parametrize(
     ("at", "found"), [(2**16 - 5, True), (20 << 20, True), (1 << 30, False)], ids=str
 )
 def test_a_large_program_is_searched_up_to_a_limit(tmp_path, monkeypatch, at, found):

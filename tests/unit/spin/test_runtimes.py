@@ -141,6 +141,7 @@ def test_a_threads_work_is_what_is_left_beside_its_waiting():
 
 def test_generated_code_is_pytorchs_only_in_a_thread_that_also_runs_pytorch():
     assert whose_work({Site(): 50, Site("libtorch_cpu.so", "torch"): 4}) == "torch"
+    assert whose_work({Site(): 500, Site("libtorch_cpu.so", "torch"): 1}) == GENERATED
     assert whose_work({Site(): 50, Site("libopenblas.so.0", "openblas"): 4}) == GENERATED
 
 

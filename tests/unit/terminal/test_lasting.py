@@ -75,3 +75,8 @@ def test_a_moment_at_the_end_does_not_make_a_slow_start_a_fault(tail, severity):
     whole = WorkloadFacts.of_account("run/1", account, WorkloadFacts.limits)
     time = SerialTime(25, alone, 128, ((0, 5), (25 - tail, 25)), {})
     assert serial_finding(whole, time, "phase").severity == severity
+
+
+def test_a_steady_loss_of_a_job_that_widens_is_in_both_halves():
+    halves = [Account({"useful": n, "neighbor": n, "idle": 32 - 2 * n}) for n in (1, 16)]
+    assert in_both_halves(warning("NoisyNeighbor"), halves, 0.17).severity == "warning"

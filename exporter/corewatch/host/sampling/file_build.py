@@ -117,7 +117,8 @@ class FileBuild:
 def _blas_kind(file: str) -> str:
     """Only a BLAS in a library of its own can be replaced without a new build."""
     named = {"libRblas": "r_blas", "libgslcblas": GSL_BLAS}.get(file.partition(".")[0])
-    return named or (REFERENCE_BLAS if re.match(r"lib\w*(blas|lapack)", file) else LINKED_BLAS)
+    apart = re.match(r"lib[\w-]*(blas|lapack)\d*[._-]", file)
+    return named or (REFERENCE_BLAS if apart else LINKED_BLAS)
 
 
 def _producer(descriptor: int, offset: int) -> str:

@@ -13,6 +13,7 @@ HOLD_SECONDS = 120.0
 # Code of no runtime: that which a compiler wrote into memory, and that in any other file.
 GENERATED, OTHER_CODE = "generated", "other"
 _SHARED_FILES = re.compile(rf"{SYSTEM_FILES}|lib(m|mvec|svml)[-.]")  # which any code calls
+_AROUND_KERNELS = 0.03  # samples in a library's files, for each in the kernels that it generated
 _FADING = 0.9  # of what its threads were seen to run, in each sweep
 
 _RANK = {name: rank for rank, name in enumerate([*RUNTIMES, ""])}
@@ -91,8 +92,9 @@ def whose_work(sites: Mapping[Site, int]) -> str:
     for site, count in sites.items():
         if site.role is Role.WORK and (name := _whose(site.library, site.runtime)):
             counts[name] = counts.get(name, 0) + count
-    if makers := counts.keys() & _KERNEL_MAKERS:
-        counts[min(makers)] += counts.pop(GENERATED, 0)
+    for maker in counts.keys() & _KERNEL_MAKERS:
+        if counts[maker] >= _AROUND_KERNELS * counts.get(GENERATED, 0):
+            counts[maker] += counts.pop(GENERATED, 0)
     return max(counts, key=counts.__getitem__, default="")
 
 

@@ -43,8 +43,9 @@ class Operand(NamedTuple):
         holds = (over, carry, zero, carry | zero, sign, parity, less, less | zero)
         if holds[self.skipped_if // 2] == self.skipped_if % 2:
             return self
-        # These may be the flags of the jump, or those that the instruction itself left.
-        return self._replace(writes=False, guessed=True) if self.sets_flags else None
+        # These may be the flags of the jump, or those that the update of a counter leaves.
+        own = self.sets_flags and not (carry | zero | sign | over)
+        return self._replace(writes=False, guessed=True) if own else None
 
     def address(self, registers: Sequence[int]) -> int:
         address = self.constant
