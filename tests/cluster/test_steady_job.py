@@ -28,3 +28,4 @@ def test_a_job_that_begins_to_spin_is_found_in_its_turn():
     assert found <= LONGEST_TURN_SWEEPS + 3
     assert not after[-1]["steady"]
     assert scrapes["ended"]
+    assert scrapes["failed"] == []

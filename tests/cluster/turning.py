@@ -1,4 +1,4 @@
-"""Under scripts/isolate-cgroups: a job of two threads, of which one begins to wait in a loop."""
+"""Under scripts/isolate-cgroups: one job in which a thread begins to spin, and one that ends."""
 
 import json
 import signal
@@ -27,6 +27,16 @@ def figures(server, job):
     }
 
 
+def failures_as_a_steady_job_ends():
+    with batch_jobs(1) as (job,), exporter() as server:
+        wait_for(lambda: figures(server, job)["steady"], 30)
+        job.kill()
+        job.wait()
+        time.sleep(0.8)
+        outcomes = server.scrape().select("scrape_collector_success")
+    return [each.labels["collector"] for each in outcomes if not each.value]
+
+
 def main():
     with batch_jobs(1, cpus=2) as (job,), exporter() as server:
         working = [figures(server, job) for _ in range(LONGEST_TURN_SWEEPS)]
@@ -36,7 +46,8 @@ def main():
         job.kill()
         job.wait()
         ended = wait_for(lambda: server.scrape().value("workload_ended", **JOB), 10)
-    print(json.dumps({"working": working, "spinning": spinning, "ended": ended}))
+    failed = failures_as_a_steady_job_ends()
+    print(json.dumps({"working": working, "spinning": spinning, "ended": ended, "failed": failed}))
 
 
 if __name__ == "__main__":

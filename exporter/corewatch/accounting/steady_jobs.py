@@ -126,6 +126,7 @@ class SteadyJobs:
             pid: ratio * deltas.processes.get(pid, NOTHING).cpu_seconds
             for name in (*turns.steady, *turns.woken)
             for pid, ratio in self._jobs[name].spin_ratios.items()
+            if pid in deltas.alive
         }
 
     def learn(
