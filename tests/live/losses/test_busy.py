@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from testbed.losses.watching import watching
@@ -13,6 +14,9 @@ pytestmark = pytest.mark.cores
 
 SMALL_ARRAYS = "import numpy\nvalues = numpy.ones(100_000)\nwhile True: (values + 1) * (values - 1)"
 FOR_EACH_ITEM = 'seq 9999999 | xargs -n 1 "$0" -S -c pass'
+NINE_MILLISECONDS = """#include <time.h>
+int main(void) { while (clock() < 9000) for (volatile int i = 0; i < 20000; i++); }
+"""
 GIVE_BACK = ("env", "MALLOC_TRIM_THRESHOLD_=0", "MALLOC_MMAP_THRESHOLD_=4096")
 
 
@@ -22,14 +26,24 @@ GIVE_BACK = ("env", "MALLOC_TRIM_THRESHOLD_=0", "MALLOC_MMAP_THRESHOLD_=4096")
         ((*GIVE_BACK, sys.executable, "-c", SMALL_ARRAYS), ("overhead", "faults")),
         (("dd", "if=/dev/zero", "of=/dev/null", "bs=1"), ("overhead", "calls", "dd")),
         (("sh", "-c", "seq 9999999 | xargs -n 1 true"), ("overhead", "starts", "xargs")),
+        (("bash", "-c", "while :; do /bin/true; done"), ("overhead", "starts", "bash")),
         (("sh", "-c", FOR_EACH_ITEM, sys.executable), ("overhead", "starts", "xargs")),
         (("sh", "-c", "cat /dev/urandom | gzip -9 >/dev/null"), ("serial", "stage", "gzip")),
     ],
-    ids=["faults", "calls", "starts", "interpreters", "stage"],
+    ids=["faults", "calls", "starts", "loop", "interpreters", "stage"],
 )
 def test_the_loss_is_named(command, expected):
     with running(*command) as job, watching() as watch:
         watch.until(lambda: expected in {d[: len(expected)] for d in watch.of(job)}, expected)
+
+
+def test_children_that_work_for_ten_times_their_start_are_no_loss(tmp_path):
+    (source := tmp_path / "item.c").write_text(NINE_MILLISECONDS)
+    loop = f"while {compile_c(source, name=tmp_path / 'item')}; do :; done"
+    with running("sh", "-c", loop) as job, watching() as watch:
+        watch.until(lambda: psutil.Process(job.pid).cpu_times().children_user > 3, "its work")
+        assert any(w.workload.name.endswith(f"/{job.pid}") for w in watch.snapshot.workloads)
+        assert "overhead" not in {cause for cause, _, _ in watch.of(job)}
 
 
 def test_a_writer_that_forces_each_record_waits_for_its_mount():

@@ -14,6 +14,7 @@ from corewatch.runtimes import RUNTIMES
 _START_COSTS = [runtime.start_cost for runtime in RUNTIMES.values() if runtime.start_cost]
 # Below the first figure of a pair none of the time is a loss, and from the second on all of it is.
 _STARTS = (150.0, 300.0)  # for each CPU second: a process that lives for 3 ms does little else
+_WAKES_FOR_A_START = 2  # most parents wait for the child's program to load, and then for its end
 # A large program takes longer to copy, and the kernel copies each page that either side writes to.
 _FORKS, _COPYING_SHARE = (30.0, 60.0), (0.3, 0.45)  # the second is of the time, in the kernel
 _STARTING_SHARE = (0.35, 0.5)  # of an interpreter's life
@@ -48,7 +49,7 @@ class Starts:
         starts = sum(now.effort(process).wakes for process in parents)
         busiest = max(parents, key=lambda process: now.effort(process).wakes)
         forks = 2 * sum(fork for _, fork in self._children) > len(self._children)
-        often = ramp(starts / brief, *_STARTS)
+        often = ramp(starts / _WAKES_FOR_A_START / brief, *_STARTS)
         if forks:
             copying = ramp(seen.system / seen.running, *_COPYING_SHARE)
             often = max(often, copying * ramp(starts / brief, *_FORKS))
