@@ -17,6 +17,7 @@ from testbed.scoreboard.scores import is_right, named
 CASES_PER_SERVER = 15
 # A case does not expect steal, so a run that had much is made again, whatever its verdict.
 MOST_STOLEN, TRIES = 0.04, 3
+SEEN_AFTER = 5  # seconds, by when a case that follows no other has its series
 
 
 def parse():
@@ -63,6 +64,12 @@ def measure(stack, case):
     return replace(run, fix=case.expected and try_fix(case, notifications)), notifications
 
 
+def was_held_back(run):
+    """After several short jobs, an exporter gives the next no series until it has outlived them."""
+    waiting = (v for name, _, v in run.series["sampling"] if name.endswith("newcomer_demand_cpus"))
+    return any(cpus and cpus > 0.2 for values in waiting for cpus in values[SEEN_AFTER:])
+
+
 @contextlib.contextmanager
 def skipping(case, skipped):
     """One case that fails must not cost the others their runs."""
@@ -83,6 +90,10 @@ def record(wanted, directory, with_text, skipped):
                     servers.close()
                     stack = servers.enter_context(bench())
                 run, notifications = measure(stack, case)
+                if served % CASES_PER_SERVER and was_held_back(run):
+                    servers.close()
+                    stack, served = servers.enter_context(bench()), 0
+                    run, notifications = measure(stack, case)
                 recordings.append(directory, case.name, run)
                 show(case, number, run, notifications if with_text else [])
             # A failure may be the servers', so they start anew after one.
