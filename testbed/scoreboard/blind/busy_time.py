@@ -5,7 +5,8 @@ The labels and the words were set before the first run. Mend corewatch, and neve
 
 from functools import partial
 
-from testbed.scoreboard.blind.trial import Invocation, Trial, sick
+from testbed.scoreboard.blind import expected_words as expect
+from testbed.scoreboard.blind.trial import Invocation, Trial
 from testbed.scoreboard.case import SCIENCE, N
 
 
@@ -13,10 +14,6 @@ def _built(build, command):
     """A program whose command has a place for its arguments."""
     return lambda *words, **options: Invocation(command.format(*words), build, **options)
 
-
-_fights, _slow = partial(sick, "SyncStall"), partial(sick, "SlowCode")
-_wasted, _serial = partial(sick, "WastedWork"), partial(sick, "SerialBottleneck")
-_held = partial(sick, "SerialBottleneck IdleAllocation")
 
 _EACH, _ONE_THREAD = f"sh copies.sh {N}", "OPENBLAS_NUM_THREADS=1"
 _HYDRA, _OPEN_MPI = f"mpiexec.hydra -n {N}", f"mpirun.openmpi -n {N}"
@@ -80,7 +77,7 @@ def _products(setting):
 
 KINDS = {
     "False sharing": (
-        _fights(
+        expect.fights(
             "go-packed-stats",
             "Goroutines keep their statistics side by side in a slice",
             _photons("", "packed"),
@@ -88,7 +85,7 @@ KINDS = {
             _SHARING,
             r"photons\.go:\d+",
         ),
-        _fights(
+        expect.fights(
             "fortran-packed-sums",
             "OpenMP threads sum into neighbouring columns",
             _moments("packed"),
@@ -100,14 +97,14 @@ KINDS = {
         Trial("fortran-stream", "OpenMP threads write parts of one array", _moments("stream")),
     ),
     "A shared atomic": (
-        _fights(
+        expect.fights(
             "java-progress-counter",
             "Threads count every item in one AtomicLong",
             _variants("count-each"),
             _variants("count-once"),
             _ATOMIC,
         ),
-        _fights(
+        expect.fights(
             "rust-shared-arc",
             "Threads clone one Arc for every ray",
             _rays("shared"),
@@ -118,14 +115,14 @@ KINDS = {
         Trial("rust-own-arc", "Each thread clones an Arc of its own", _rays("own")),
     ),
     "A library's hidden lock": (
-        _fights(
+        expect.fights(
             "c-localtime",
             "Threads call localtime_r, which locks the time zone",
             _logbook("threads"),
             _logbook("forked"),
             "localtime|tz_convert",
         ),
-        _fights(
+        expect.fights(
             "java-math-random",
             "Threads draw from Math.random",
             _variants("math-random"),
@@ -136,14 +133,14 @@ KINDS = {
         Trial("c-own-streams", "Threads call getc, each on its own stream", _logbook("getc")),
     ),
     "An unoptimised build": (
-        _slow(
+        expect.slow(
             "fortran-checked-build",
             "An OpenMP model is built with -g -fcheck=bounds",
             _argon("-g -fcheck=bounds"),
             _argon("-O2"),
             "-O[23]",
         ),
-        _slow(
+        expect.slow(
             "rust-dev-profile",
             "Cargo builds with no --release",
             _cargo(""),
@@ -161,14 +158,14 @@ KINDS = {
         Trial("perl-interprets", "Perl counts codons", Invocation(f"perl codons.pl {N}")),
     ),
     "The reference BLAS": (
-        _slow(
+        expect.slow(
             "fortran-reference-blas",
             "dtrsm and dsyrk come from the reference BLAS",
             _whiten(_REFERENCE, "blas"),
             _whiten(_OPENBLAS, "blas"),
             "openblas",
         ),
-        _slow(
+        expect.slow(
             "c-reference-cblas",
             "cblas_sgemm comes from the reference BLAS",
             _layers(_REFERENCE),
@@ -183,14 +180,14 @@ KINDS = {
         Trial("c-openblas", "OpenBLAS is loaded under the name libblas.so.3", _layers(_OPENBLAS)),
     ),
     "A pure-Python stand-in": (
-        _slow(
+        expect.slow(
             "yaml-safe-loader",
             "Workers read records with PyYAML's SafeLoader",
             _stars("", "yaml_records SafeLoader"),
             _stars("", "yaml_records CSafeLoader"),
             "CSafeLoader|CLoader|libyaml",
         ),
-        _slow(
+        expect.slow(
             "msgpack-fallback",
             "MSGPACK_PUREPYTHON is set",
             _stars("MSGPACK_PUREPYTHON=1", "msgpack_records"),
@@ -205,7 +202,7 @@ KINDS = {
         ),
     ),
     "A JIT that keeps compiling": (
-        _slow(
+        expect.slow(
             "numba-closure",
             "A numba kernel is defined anew in each call",
             _decay("closure"),
@@ -213,7 +210,7 @@ KINDS = {
             "numba",
             "compil",
         ),
-        _slow(
+        expect.slow(
             "jax-ragged",
             "Each input of a jitted JAX function has a new shape",
             _sequences("ragged"),
@@ -225,14 +222,14 @@ KINDS = {
         Trial("node-warms-up", "V8 compiles a sieve as it runs", Invocation(f"node primes.js {N}")),
     ),
     "Lone ranks": (
-        _wasted(
+        expect.wasted(
             "fortran-mpich-under-open-mpi",
             "Open MPI's launcher starts an MPICH program",
             _quadrature(_OPEN_MPI),
             _quadrature(_HYDRA),
             _LONE,
         ),
-        _wasted(
+        expect.wasted(
             "cpp-open-mpi-under-hydra",
             "MPICH's launcher starts an Open MPI program",
             _ensemble(_HYDRA),
@@ -247,14 +244,14 @@ KINDS = {
         Trial("mpi-single-runs", "A script starts N runs of one rank each", _ensemble(_EACH)),
     ),
     "Polling with no sleep": (
-        _wasted(
+        expect.wasted(
             "java-polls-queue",
             "Writers call poll() on an empty queue",
             _frames("poll"),
             _frames("take"),
             _POLLS,
         ),
-        _wasted(
+        expect.wasted(
             "python-polls-child",
             "Drivers call Popen.poll() until their solver ends",
             _supervise("spins"),
@@ -265,14 +262,14 @@ KINDS = {
         Trial("python-naps", "Drivers sleep for 1 ms between polls", _supervise("naps")),
     ),
     "A serial phase": (
-        _serial(
+        expect.serial(
             "r-serial-load",
             "read.csv runs alone before mclapply",
             _survey("survey.csv"),
             _survey("survey.rds"),
             r"read\.csv|read\.table|load_survey|\bscan\b",
         ),
-        _serial(
+        expect.serial(
             "cpp-serial-sorts",
             "One thread sorts each input before all fit it",
             _tiles("serial"),
@@ -283,14 +280,14 @@ KINDS = {
         Trial("cpp-brief-sorts", "A brief sort comes before each input", _tiles("brief")),
     ),
     "Held to one core": (
-        _held(
+        expect.held(
             "go-one-proc",
             "GOMAXPROCS=1 is left set in a job of N cores",
             _photons("GOMAXPROCS=1", "own", quota=N),
             _photons("", "own", quota=N),
             "GOMAXPROCS",
         ),
-        _held(
+        expect.held(
             "numpy-one-thread",
             "OPENBLAS_NUM_THREADS=1 is left set in a job of N cores",
             _products(_ONE_THREAD),

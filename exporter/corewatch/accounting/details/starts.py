@@ -46,13 +46,13 @@ class Starts:
         if brief < max(IDLE, _LEAST_SHARE * seen.running) or not parents:
             self._caught.clear()
             return
-        starts = sum(now.effort(process).wakes for process in parents)
+        wakes = sum(now.effort(process).wakes for process in parents)
         busiest = max(parents, key=lambda process: now.effort(process).wakes)
         forks = 2 * sum(fork for _, fork in self._children) > len(self._children)
-        often = ramp(starts / _WAKES_FOR_A_START / brief, *_STARTS)
+        often = ramp(wakes / _WAKES_FOR_A_START / brief, *_STARTS)
         if forks:
             copying = ramp(seen.system / seen.running, *_COPYING_SHARE)
-            often = max(often, copying * ramp(starts / brief, *_FORKS))
+            often = max(often, copying * ramp(wakes / brief, *_FORKS))
         if share := max(often * self._tiny_share(busiest), self._of_interpreters(now)):
             cores = share * _COST_OF_A_START * brief
             yield Detail("overhead", "forks" if forks else "starts", busiest.command, cores)
